@@ -19,3 +19,15 @@ class SetupError(FndError):
 
 class UnavailableError(FndError):
     """The database or a broker cannot be reached: try again later, since nothing else is at fault."""
+
+
+class NotFoundError(FndError):
+    """The post, case, decision or user that was asked for does not exist."""
+
+
+class ConflictError(FndError):
+    """What was asked no longer fits the record, such as deciding a case that has been decided."""
+
+
+class ForbiddenError(FndError):
+    """This user may not do that."""

@@ -5,6 +5,8 @@ from alembic import context
 from fnd.store import (
     audit_tables,  # noqa: F401
     bundle_tables,  # noqa: F401
+    case_tables,  # noqa: F401
+    decision_tables,  # noqa: F401
     evidence_tables,  # noqa: F401  (adds its tables to the metadata)
     intake_tables,  # noqa: F401
 )

@@ -1,0 +1,70 @@
+"""Decisions and appeals."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0009"
+down_revision = "0008"
+
+
+def upgrade() -> None:
+    op.create_table(
+        "decisions",
+        sa.Column("key", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("case_key", sa.BigInteger(), nullable=True),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("actor", sa.Text(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("leased_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("undoes", sa.BigInteger(), nullable=True),
+        sa.PrimaryKeyConstraint("key"),
+    )
+    op.create_index("decisions_actor", "decisions", ["actor", "at"])
+    op.create_index("decisions_at", "decisions", ["at"])
+    op.create_index("decisions_undoes", "decisions", ["undoes"], unique=True)
+    op.create_table(
+        "decision_reasons",
+        sa.Column("decision_key", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("claim_id", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("decision_key"),
+    )
+    op.create_table(
+        "rulings",
+        sa.Column("event_key", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("decision_key", sa.BigInteger(), nullable=False),
+        sa.Column("post_key", sa.BigInteger(), nullable=False),
+        sa.Column("version", sa.BigInteger(), nullable=False),
+        sa.Column("verdict_key", sa.BigInteger(), nullable=True),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("previous_action", sa.Text(), nullable=False),
+        sa.Column("automatic", sa.Boolean(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("event_key"),
+    )
+    op.create_index("rulings_at", "rulings", ["at"])
+    op.create_index("rulings_decision", "rulings", ["decision_key", "post_key"])
+    op.create_index("rulings_post", "rulings", ["post_key", "event_key"])
+    op.create_table(
+        "standings",
+        sa.Column("post_key", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("ruling_key", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("post_key"),
+    )
+    op.create_table(
+        "appeals",
+        sa.Column("key", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("post_key", sa.BigInteger(), nullable=False),
+        sa.Column("ruling_key", sa.BigInteger(), nullable=False),
+        sa.Column("case_key", sa.BigInteger(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.Column("opened_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("closed_at", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("key"),
+    )
+    op.create_index("appeals_case", "appeals", ["case_key"])
+    op.create_index("appeals_opened", "appeals", ["opened_at"])
+    op.create_index("appeals_post", "appeals", ["post_key"])
+    op.create_index("appeals_ruling", "appeals", ["ruling_key"], unique=True)

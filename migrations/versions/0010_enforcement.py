@@ -1,0 +1,8 @@
+"""Automatic actions and rechecks."""
+
+revision = "0010"
+down_revision = "0009"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,8 @@
+"""Users, tokens and sessions."""
+
+revision = "0012"
+down_revision = "0011"
+
+
+def upgrade() -> None:
+    pass
