@@ -50,7 +50,7 @@ class Scorer:
             verdict=label,
             risk=risk if assessed else None,
             confidence=confidence(seen, signals, settled) if assessed else "LOW",
-            action=self._policy.action(label, flags),
+            action="review",
             base=manifest.combiner.base,
             override=lift,
             signals=signals,
@@ -59,7 +59,9 @@ class Scorer:
             matches=_matches(seen, findings),
             explanation="",
             model=self._bundle.id,
+            language=seen.analysis.language,
         )
+        verdict.action = self._policy.action(verdict, seen.post.reach, _discusses_claim(seen, findings))
         unread = None if seen.prediction else not_assessed(seen.analysis.language, manifest.languages)
         verdict.explanation = conclude(verdict, checks, seen.share_read, unread)
         return verdict
@@ -74,6 +76,12 @@ def _label(seen: Observed, findings: Findings, risk: float, flagged: bool) -> La
         return "NOT_ASSESSED"
     well_rated = findings.source is not None and findings.source.well_rated and not findings.checks.against
     return "TRUE" if risk < _LOW_RISK and (well_rated or findings.checks.settles_true) else "UNCERTAIN"
+
+
+def _discusses_claim(seen: Observed, findings: Findings) -> bool:
+    """Beside a false claim that the post asserts, those that are merely near it do not count."""
+    asserts = findings.checks.against is not None
+    return any(each.stance != "asserts" and (each.strength or not asserts) for each in seen.matches)
 
 
 def _flags(seen: Observed, findings: Findings) -> list[str]:

@@ -59,6 +59,7 @@ class Verdict(Struct, kw_only=True):
     matches: list[Match]
     explanation: str
     model: str
+    language: str | None = None
     narrative: str | msgspec.UnsetType | None = msgspec.UNSET
 
     @property
