@@ -1,8 +1,8 @@
-"""The audit chain's tables, and the receivers of events."""
+"""The audit chain's tables, the receivers of events, and what the overview and erasure keep."""
 
-from sqlalchemy import BigInteger, Column, LargeBinary, Table, Text
+from sqlalchemy import BigInteger, Column, Integer, LargeBinary, Table, Text
 
-from fnd.store.tables import metadata
+from fnd.store.tables import Time, metadata
 
 # `entries` holds, for each event, its key and its digest: see fnd.store.digests.
 audit_unsealed = Table(
@@ -21,3 +21,22 @@ audit_seals = Table(
 )
 
 receivers = Table("receivers", metadata, Column("name", Text, primary_key=True))
+
+# First verdicts, counted as they are stored.
+verdict_hours = Table(
+    "verdict_hours",
+    metadata,
+    Column("hour", Integer, primary_key=True),  # since 1970
+    Column("verdict", Text, primary_key=True),
+    Column("shard", Integer, primary_key=True),
+    Column("total", BigInteger, nullable=False),
+)
+
+# Keyed hashes of what has been erased, so that a replay cannot bring it back.
+tombstones = Table(
+    "tombstones",
+    metadata,
+    Column("kind", Text, primary_key=True),  # post or author
+    Column("hash", LargeBinary, primary_key=True),
+    Column("erased_at", Time, nullable=False),
+)

@@ -1,6 +1,9 @@
 """Counts whose cost does not grow with the tables."""
 
 import random
+from collections import Counter
+from collections.abc import Iterable
+from datetime import datetime
 
 from sqlalchemy import Column, ColumnElement, Connection, func, select, text
 
@@ -13,6 +16,22 @@ _ADD = text(
     "INSERT INTO verdict_counts (shard, total) VALUES (:shard, :added) "
     "ON CONFLICT (shard) DO UPDATE SET total = verdict_counts.total + excluded.total"
 )
+_HOUR_SHARDS = 8
+_ADD_TO_HOUR = text(
+    "INSERT INTO verdict_hours (hour, verdict, shard, total) VALUES (:hour, :verdict, :shard, :added) "
+    "ON CONFLICT (hour, verdict, shard) DO UPDATE SET total = verdict_hours.total + excluded.total"
+)
+
+
+def hour_of(time: datetime) -> int:
+    return int(time.timestamp()) // 3600
+
+
+def add_to_hour(connection: Connection, now: datetime, labels: Iterable[str]) -> None:
+    """Counts first verdicts. Call it just before `add_verdicts`."""
+    place = {"hour": hour_of(now), "shard": random.randrange(_HOUR_SHARDS)}
+    for label, added in sorted(Counter(labels).items()):  # sorted, or two batches deadlock
+        connection.execute(_ADD_TO_HOUR, {**place, "verdict": label, "added": added})
 
 
 def add_verdicts(connection: Connection, added: int) -> None:

@@ -89,6 +89,13 @@ audit_events = Table(
     Column("at", Time, nullable=False),
     Column("detail", Text, nullable=False),  # JSON, kept as written so that it can be hashed
     Index("audit_events_post", "post_key", "sequence", unique=True),
+    Index("audit_events_time", "type", "at", "key"),
+    Index(
+        "audit_events_actor",
+        *("type", "actor", "at", "key"),
+        postgresql_where=text("type <> 'verdict'"),
+        sqlite_where=text("type <> 'verdict'"),
+    ),
 )
 
 verdicts = Table(
@@ -134,6 +141,12 @@ contents = Table(
     Column("digest", LargeBinary, nullable=False),
     Column("author_id", Text),
     Column("body", Text, nullable=False),  # the post as JSON, without version, reach and shares
+    Index(
+        "contents_author",
+        *("author_id", "post_key"),
+        postgresql_where=text("length(author_id) <= 512"),
+        sqlite_where=text("length(author_id) <= 512"),
+    ),
 )
 
 share_trees = Table(

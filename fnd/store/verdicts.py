@@ -10,7 +10,7 @@ from fnd.measuring import count_verdicts
 from fnd.scoring.verdict import Verdict
 from fnd.store import follow_ups, leases
 from fnd.store.audit import append_events, lock_shares_revisions
-from fnd.store.counting import add_verdicts
+from fnd.store.counting import add_to_hour, add_verdicts
 from fnd.store.database import Database
 from fnd.store.follow_ups import FollowUp, Kind
 from fnd.store.lookups import found_for
@@ -83,6 +83,7 @@ def commit_verdicts(
             ]
             follow_ups.enqueue(connection, queued)
         wake(connection, "fnd_inbox", "fnd_outbox")
+        add_to_hour(connection, now, (row["verdict"] for row in rows if row["cause"] == "first"))
         add_verdicts(connection, len(kept))
     firsts = (request.received_at for request, _ in kept if request.cause == "first")
     count_verdicts((verdict.verdict for _, verdict in kept), firsts)
