@@ -1,6 +1,6 @@
-"""The schema of cases. Numbers and codes only, but for `case_posts.digest` and `reports.reason`."""
+"""The schema of cases. Numbers and codes, but for `case_posts.digest`, `case_wordings` and `reports.reason`."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, Table, Text, text
 
 from fnd.store.tables import Key, Time, metadata
 
@@ -16,6 +16,7 @@ cases = Table(
     Column("risk", Double, nullable=False, server_default="0"),  # its posts' highest
     Column("reach", BigInteger, nullable=False, server_default="0"),  # the sum
     Column("growth", Double, nullable=False, server_default="0"),  # posts an hour, lately
+    Column("grown_at", Double),  # the Unix time as of which `growth` holds; null when it has died away
     Column("priority", Double, nullable=False, server_default="0"),  # the highest is served first
     Column("precedent", BigInteger),  # the key of a decision on posts that say the same
     Column("escalated", Boolean, nullable=False, server_default="0"),
@@ -25,6 +26,8 @@ cases = Table(
     Column("decision_key", BigInteger),
     Index("cases_queue", "state", "priority"),
     Index("cases_holder", "leased_to"),
+    Index("cases_growing", "state", "grown_at"),
+    Index("cases_origin", "state", "origin"),
     sqlite_autoincrement=True,
 )
 
@@ -38,8 +41,34 @@ case_posts = Table(
     Column("digest", LargeBinary, nullable=False),  # a keyed hash, which exact copies share
     Column("similarity", Double, nullable=False),  # to the case's first post, from 0 to 1
     Column("joined_at", Time, nullable=False),
+    Column("risk", Double, nullable=False, server_default="0"),
+    Column("reach", BigInteger, nullable=False, server_default="0"),
+    Column("grouped", Boolean, nullable=False, server_default="0"),  # whether its copies should follow it
+    Index(
+        "case_posts_copies",
+        "digest",
+        "case_key",
+        postgresql_where=text("grouped"),
+        sqlite_where=text("grouped = 1"),
+    ),
     Index("case_posts_post", "post_key"),
     Index("case_posts_outliers", "case_key", "similarity", "post_key"),
+)
+
+# A side table: some of the ways in which a case's posts put it, for later posts to be compared with.
+case_wordings = Table(
+    "case_wordings",
+    metadata,
+    Column("key", Key, primary_key=True),
+    Column("case_key", BigInteger, nullable=False),
+    Column("post_key", BigInteger, nullable=False),
+    Column("encoder", Text, nullable=False),
+    Column("vector", LargeBinary, nullable=False),
+    Column("terms", LargeBinary, nullable=False),
+    Column("body", Text, nullable=False),  # the wording as JSON
+    Index("case_wordings_case", "case_key", "key"),
+    Index("case_wordings_post", "post_key"),
+    sqlite_autoincrement=True,  # workers follow the table by its keys
 )
 
 reports = Table(

@@ -11,6 +11,7 @@ from fnd.errors import InvalidPostError
 from fnd.posts.post import Post, Rejected, Skipped
 from fnd.store.accounting import Outcome, count_messages, uncount_dead_letter
 from fnd.store.audit import append_events
+from fnd.store.case_totals import follow_posts
 from fnd.store.database import Database
 from fnd.store.dead_letters import DeadLetter, remove_dead_letter, store_dead_letters
 from fnd.store.history import (
@@ -228,3 +229,5 @@ class _Intake:
             (key, {}) for key, history in self.changed.items() if history.gone
         ]
         append_events(self.connection, "deleted", "platform", self.now, deleted)
+        reaches = {key: history.reach or 0 for key, history in self.changed.items() if history.versions}
+        follow_posts(self.connection, reaches, {key for key, _ in deleted})

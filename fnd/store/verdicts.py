@@ -42,12 +42,31 @@ class _Request(NamedTuple):
     lookup_key: int | None
 
 
+class Assessed(NamedTuple):
+    """A verdict that is being committed. `event_key` is 0 until its row is written."""
+
+    inbox_key: int
+    post_key: int
+    version: int
+    cause: str
+    verdict: Verdict
+    event_key: int = 0
+
+
+class Hooks(NamedTuple):
+    """Both run in the verdicts' transaction, with their posts locked. `before` may set a verdict's action."""
+
+    before: Callable[[Connection, Sequence[Assessed]], None]
+    after: Callable[[Connection, Sequence[Assessed]], None]
+
+
 def commit_verdicts(
     database: Database,
     token: str,
     by_inbox_key: Mapping[int, Verdict],
     provenance: Provenance,
     owed: Callable[[Verdict, str], Sequence[Kind]] | None = None,
+    hooks: Hooks | None = None,
 ) -> dict[int, Verdict]:
     """Ends the lease, and returns the verdicts kept, by event key.
 
@@ -66,7 +85,14 @@ def commit_verdicts(
                 requeue(connection, request.post_key, request.version, "shares", now)
             else:
                 del requests[key]
-        kept = [(requests[key], verdict) for key, verdict in by_inbox_key.items() if key in requests]
+        assessed = [
+            Assessed(key, *requests[key][:3], verdict)
+            for key, verdict in by_inbox_key.items()
+            if key in requests
+        ]
+        if hooks:
+            hooks.before(connection, assessed)
+        kept = [(requests[each.inbox_key], each.verdict) for each in assessed]
         details = [(request.post_key, _detail(request, verdict)) for request, verdict in kept]
         rows = [_row(*pair, provenance, now) for pair in kept]
         events = append_events(connection, "verdict", "fnd", now, details, rows)
@@ -75,6 +101,9 @@ def commit_verdicts(
         insert_all(connection, verdicts, rows)
         announced = [(event, verdict.id, verdict) for event, (_, verdict) in zip(events, kept, strict=True)]
         announce(connection, "verdict", announced)
+        if hooks:
+            written = zip(assessed, events, strict=True)
+            hooks.after(connection, [Assessed(*each[:-1], event.key) for each, event in written])
         if owed:
             queued = [
                 (kind, FollowUp(event.key, request.post_key, request.version, now))
