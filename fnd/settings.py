@@ -53,6 +53,9 @@ class Settings(BaseSettings):
     webhook_timeout_seconds: float = Field(default=15, gt=0, le=300)
     retention_days: float | None = Field(default=None, gt=0, le=36_500)
     appeal_days: float = Field(default=183, ge=0, le=36_500)
+    case_lease_seconds: float = Field(default=600, gt=0, le=86_400)
+    skip_hours: float = Field(default=24, ge=0, le=8760)
+    public_url: str | None = Field(default=None, pattern=_BASE_URL)
 
     llm_url: str | None = Field(default=None, repr=False, pattern=r"^https?://\S+$")
     llm_model: str | None = None

@@ -1,9 +1,10 @@
 """The schema of decisions and appeals.
 
-`decisions` and `rulings` are append-only. What people wrote is in `decision_reasons` and `appeals.reason`.
+`decisions` and `rulings` are append-only. What people wrote is in `decision_reasons`, `appeals.reason` and
+`escalations.note`.
 """
 
-from sqlalchemy import BigInteger, Boolean, Column, Index, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Table, Text
 
 from fnd.store.tables import Key, Time, metadata
 
@@ -44,12 +45,13 @@ rulings = Table(
     Column("previous_action", Text, nullable=False),  # allow, if there was no ruling before
     Column("automatic", Boolean, nullable=False),  # by policy, or inherited by a copy
     Column("at", Time, nullable=False),
+    Column("replaces", BigInteger),  # the ruling that stood before
     Index("rulings_decision", "decision_key", "post_key"),
     Index("rulings_post", "post_key", "event_key"),
     Index("rulings_at", "at"),
 )
 
-# The ruling that holds for each post now.
+# The ruling that holds for each post now. Undoing a person's decision brings back the one before, or none.
 standings = Table(
     "standings",
     metadata,
@@ -72,4 +74,34 @@ appeals = Table(
     Index("appeals_post", "post_key"),
     Index("appeals_case", "case_key"),
     Index("appeals_opened", "opened_at"),
+)
+
+# What is left to do of a decision, which takes its posts in the order of their keys.
+applications = Table(
+    "applications",
+    metadata,
+    Column("decision_key", BigInteger, primary_key=True, autoincrement=False),
+    Column("case_key", BigInteger),  # the case that it reads or fills, which nobody may take meanwhile
+    Column("done_up_to", BigInteger, nullable=False, server_default="0"),
+    Index("applications_case", "case_key"),
+)
+
+# Who is not offered a case: until a time after a skip, or for good if it appeals their own decision.
+case_bars = Table(
+    "case_bars",
+    metadata,
+    Column("case_key", BigInteger, primary_key=True),
+    Column("moderator", Text, primary_key=True),
+    Column("until", Double),  # Unix time by the database's clock
+)
+
+escalations = Table(
+    "escalations",
+    metadata,
+    Column("event_key", BigInteger, primary_key=True, autoincrement=False),
+    Column("case_key", BigInteger, nullable=False),
+    Column("actor", Text, nullable=False),
+    Column("note", Text),  # null if there was none, or once erased or pruned
+    Column("at", Time, nullable=False),
+    Index("escalations_case", "case_key"),
 )
