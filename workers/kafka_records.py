@@ -12,7 +12,7 @@ def arrivals_from(records: Sequence[Any], stream: str, mapping: Mapping | None) 
     """At least one for each record."""
     timed = bool(mapping and mapping.timed)
     return [
-        Arrival(message, stream, record.offset, False, timed)
+        Arrival(message, stream, record.offset, False, timed, record.timestamp)
         for record in records
         for message in read_message(record.value, mapping, record.key, record.timestamp)
     ]

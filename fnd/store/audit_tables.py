@@ -36,7 +36,7 @@ verdict_hours = Table(
 tombstones = Table(
     "tombstones",
     metadata,
-    Column("kind", Text, primary_key=True),  # post or author
+    Column("kind", Text, primary_key=True),  # post, author or letter
     Column("hash", LargeBinary, primary_key=True),
     Column("erased_at", Time, nullable=False),
 )

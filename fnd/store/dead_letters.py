@@ -87,10 +87,14 @@ def storable(cause: str) -> str:
     return cause[:_MAX_CAUSE_LENGTH].replace("\0", "").encode(errors="replace").decode()
 
 
-def _row(letter: DeadLetter) -> Values:
+def letter_digest(letter: DeadLetter) -> bytes:
     place = repr((letter.stream, letter.position, letter.post_key, letter.version)).encode()
+    return hashlib.blake2b(place + (letter.raw or b""), digest_size=16).digest()
+
+
+def _row(letter: DeadLetter) -> Values:
     return letter._asdict() | {
-        "digest": hashlib.blake2b(place + (letter.raw or b""), digest_size=16).digest(),
+        "digest": letter_digest(letter),
         "cause": storable(letter.cause),
         "raw": letter.raw and letter.raw[:MAX_POST_BYTES],
         "at": datetime.now(UTC),

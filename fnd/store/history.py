@@ -28,6 +28,7 @@ class Arrival(NamedTuple):
     position: int | None = None
     numbered: bool = False
     timed: bool = False
+    sent_ms: int | None = None  # the Kafka record's timestamp
 
 
 class Version(NamedTuple):

@@ -27,8 +27,10 @@ from fnd.store.history import (
 )
 from fnd.store.intake_tables import repeats
 from fnd.store.known_posts import lock_histories, read_content
+from fnd.store.side_rows import delete_side_rows
 from fnd.store.statements import Values, insert_all
 from fnd.store.tables import contents, inbox, posts, share_trees, versions
+from fnd.store.tombstones import Tombstones, mark_erased, read_tombstones
 from fnd.store.wakeups import wake
 
 
@@ -48,8 +50,9 @@ def receive(
     valid = [arrival.message for arrival in arrivals if isinstance(arrival.message, Post)]
     first = {database.hash_id(post.id): post for post in reversed(valid)}
     with database.transaction() as connection:
+        erased = read_tombstones(connection, database, valid)
         histories = {first[id_hash].id: found for id_hash, found in lock_histories(connection, first).items()}
-        intake = _Intake(connection, histories)
+        intake = _Intake(connection, histories, erased)
         outcomes = list(map(intake.take, arrivals))
         replaced = replaces is not None and remove_dead_letter(connection, replaces)
         intake.write()
@@ -66,39 +69,59 @@ def receive(
 class _Intake:
     """Gathers the rows that messages call for, to write each table once."""
 
-    def __init__(self, connection: Connection, histories: dict[str, History]) -> None:
+    def __init__(self, connection: Connection, histories: dict[str, History], erased: Tombstones) -> None:
         self.connection = connection
         self.histories = histories
+        self.erased = erased
+        self.kept_out: set[int] = set()
         self.now = datetime.now(UTC)
         self.rows: defaultdict[Table, list[Values]] = defaultdict(list)
         self.changed: dict[int, History] = {}
         self.dead: list[DeadLetter] = []
 
     def take(self, arrival: Arrival) -> Outcome:
-        message, stream, position, _, _ = arrival
+        message, stream, position, _, _, _ = arrival
         if isinstance(message, Skipped):
             return "skipped"
         if isinstance(message, Rejected):
             letter = DeadLetter(message.cause, message.raw, stream, message.row or position)
-            self.dead.append(
-                letter._replace(record_key=message.record_key, timestamp_ms=message.timestamp_ms)
-            )
-            return "dead_letters"
+            letter = letter._replace(record_key=message.record_key, timestamp_ms=message.timestamp_ms)
+            return self._refuse(letter)
         history = self.histories[message.id]
+        if self.erased.authors:
+            if self.erased.hold_post(message, arrival.sent_ms):
+                self._keep_out(history)
+                return "skipped"
+            message = self.erased.without_sharers(message)
         try:
             return self._take_post(history, message, arrival)
         except InvalidPostError as error:
             raw = msgspec.json.encode(message)
-            self.dead.append(DeadLetter(str(error), raw, stream, position, history.key, message.version))
-            return "dead_letters"
+            return self._refuse(DeadLetter(str(error), raw, stream, position, history.key, message.version))
 
     def write(self) -> None:
         for table, rows in self.rows.items():
             insert_all(self.connection, table, rows)
         self._write_changed_posts()
+        if self.kept_out:
+            mark_erased(self.connection, self.kept_out, "fnd")
+            delete_side_rows(self.connection, self.kept_out)  # shares may have overtaken the post
         store_dead_letters(self.connection, self.dead)
         if inbox in self.rows:
             wake(self.connection, "fnd_inbox")
+
+    def _refuse(self, letter: DeadLetter) -> Outcome:
+        if self.erased.hold_letter(letter):
+            return "skipped"
+        self.dead.append(letter)
+        return "dead_letters"
+
+    def _keep_out(self, history: History) -> None:
+        """An id with versions is another post's, since erasing its author would have ended it."""
+        if not history.gone and not history.versions:
+            history.gone = True
+            self.changed.pop(history.key, None)
+            self.kept_out.add(history.key)
 
     def _take_post(self, history: History, post: Post, arrival: Arrival) -> Outcome:
         if history.versions and post.version is None and not post.deleted and history.was_pruned(arrival):

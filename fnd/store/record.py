@@ -1,10 +1,15 @@
 """One post's whole record."""
 
+from collections import defaultdict
+from collections.abc import Collection
+from typing import Any
+
 import msgspec
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, Row, select
 
 from fnd.store.database import Database
-from fnd.store.statements import Values
+from fnd.store.review_record import appeals_of, decisions_of, reports_of
+from fnd.store.statements import Values, among
 from fnd.store.tables import (
     audit_events,
     contents,
@@ -38,25 +43,31 @@ def read_record(database: Database, post_id: str) -> Values | None:
         post = connection.execute(select(posts).where(posts.c.id_hash == id_hash)).first()
         if post is None:
             return None
-        history = _versions(connection, post.key)
-        state = {
-            "reach": post.reach,
-            "shares": _shares(connection, post.key, post.shares_revision),
-            "deleted": post.deleted_at is not None,
-            "pruned": any("pruned" in version for version in history[-1:]),
-        }
-        record = {
-            "post": {"id": post_id, **(history[-1] if history else {}), **state},
-            "versions": history,
-            "verdicts": _verdicts(connection, post.key),
-            "lookups": _lookups(connection, post.key),
-            "decisions": [],
-            "appeals": [],
-            "audit": _audit(connection, post.key),
-            "dead_letters": _dead_letters(connection, post.key),
-        }
+        record = _record(connection, post, post_id)
     plain: Values = msgspec.to_builtins(record)
     return plain
+
+
+def _record(connection: Connection, post: Row[*tuple[Any, ...]], post_id: str) -> Values:
+    history = _versions(connection, post.key)
+    state = {
+        "reach": post.reach,
+        "shares": _shares(connection, post.key, post.shares_revision),
+        "deleted": post.deleted_at is not None,
+        "pruned": any("pruned" in version for version in history[-1:]),
+        **({"erased": True} if post.erased_at else {}),
+    }
+    return {
+        "post": {"id": post_id, **(history[-1] if history else {}), **state},
+        "versions": history,
+        "verdicts": list(read_verdicts(connection, audit_events.c.post_key == post.key).values()),
+        "lookups": _lookups(connection, post.key),
+        "decisions": decisions_of(connection, post.key),
+        "appeals": appeals_of(connection, [post.key])[post.key],
+        "reports": reports_of(connection, [post.key])[post.key],
+        "audit": read_events(connection, [post.key])[post.key],
+        "dead_letters": _dead_letters(connection, post.key),
+    }
 
 
 def _versions(connection: Connection, key: int) -> list[Values]:
@@ -79,9 +90,11 @@ def _shares(connection: Connection, key: int, revision: int | None) -> object:
     return msgspec.json.decode(connection.scalar(query) or "[]")
 
 
-def _verdicts(connection: Connection, key: int) -> list[Values]:
+def read_verdicts(connection: Connection, events: ColumnElement[bool]) -> dict[int, Values]:
+    """By event key, given a condition on `audit_events`."""
     query = (
         select(
+            audit_events.c.key,
             messages.c.body,
             narratives.c.text,
             narratives.c.model,
@@ -92,14 +105,15 @@ def _verdicts(connection: Connection, key: int) -> list[Values]:
         .join(verdicts, verdicts.c.event_key == audit_events.c.key)
         .outerjoin(messages, messages.c.event_key == audit_events.c.key)
         .outerjoin(narratives, narratives.c.event_key == audit_events.c.key)
-        .where(audit_events.c.post_key == key)
+        .where(events)
         .order_by(verdicts.c.version, audit_events.c.sequence)
     )
-    return [_verdict(row._asdict()) for row in connection.execute(query)]
+    return {row.key: _verdict(row._asdict()) for row in connection.execute(query)}
 
 
 def _verdict(row: Values) -> Values:
     """As it was published; or, once that is pruned, what the skeleton holds."""
+    del row["key"]
     body, narrative, model = row.pop("body"), row.pop("text"), row.pop("model")
     if body is None:
         return row | _PRUNED
@@ -123,10 +137,15 @@ def _lookups(connection: Connection, key: int) -> list[Values]:
     ]
 
 
-def _audit(connection: Connection, key: int) -> list[Values]:
-    columns = audit_events.c["event_id", "sequence", "type", "actor", "at", "detail"]
-    query = select(*columns).where(audit_events.c.post_key == key).order_by(audit_events.c.sequence)
-    return [row._asdict() | {"detail": msgspec.json.decode(row.detail)} for row in connection.execute(query)]
+def read_events(connection: Connection, keys: Collection[int]) -> defaultdict[int, list[Values]]:
+    """By post key, in order."""
+    columns = audit_events.c["post_key", "event_id", "sequence", "type", "actor", "at", "detail"]
+    query = select(*columns).where(among(connection, columns[0], keys)).order_by(columns[0], columns[2])
+    events = defaultdict(list)
+    for row in connection.execute(query):
+        event = row._asdict() | {"detail": msgspec.json.decode(row.detail)}
+        events[event.pop("post_key")].append(event)
+    return events
 
 
 def _dead_letters(connection: Connection, key: int) -> list[Values]:

@@ -51,7 +51,10 @@ def _arrivals(
     database: Database, letter: DeadLetter, messages: Sequence[Post | Rejected | Skipped], timed: bool
 ) -> list[Arrival]:
     current = (Skipped() if _is_overtaken(database, letter, each) else each for each in messages)
-    return [Arrival(message, letter.stream, letter.position, timed=timed) for message in current]
+    return [
+        Arrival(message, letter.stream, letter.position, timed=timed, sent_ms=letter.timestamp_ms)
+        for message in current
+    ]
 
 
 def _is_overtaken(database: Database, letter: DeadLetter, message: Post | Rejected | Skipped) -> bool:

@@ -9,8 +9,11 @@ from sqlalchemy import Connection, select, union
 
 from fnd.store.audit import append_events
 from fnd.store.audit_tables import receivers
+from fnd.store.case_tables import case_posts, cases
 from fnd.store.database import Database
+from fnd.store.decision_tables import appeals, rulings
 from fnd.store.receivers import UNASSIGNED
+from fnd.store.side_rows import delete_side_rows
 from fnd.store.statements import among
 from fnd.store.tables import (
     audit_events,
@@ -18,9 +21,6 @@ from fnd.store.tables import (
     dead_letters,
     follow_ups,
     inbox,
-    lookups,
-    messages,
-    narratives,
     outbox,
     posts,
     share_trees,
@@ -64,6 +64,7 @@ def _still_needed(connection: Connection, keys: Collection[int], limits: _Limits
     unsent = select(outbox.c.event_key).where(
         outbox.c.receiver.in_(_awaited(connection)), outbox.c.event_key == audit_events.c.key
     )
+    state = select(cases.c.state).where(cases.c.key == case_posts.c.case_key).scalar_subquery()
     reasons = union(
         select(versions.c.post_key).where(
             theirs(versions.c.post_key), versions.c.received_at >= limits.retained_since
@@ -76,6 +77,11 @@ def _still_needed(connection: Connection, keys: Collection[int], limits: _Limits
         select(follow_ups.c.post_key).where(theirs(follow_ups.c.post_key)),
         events.where(unsent.limit(1).scalar_subquery().is_not(None)),
         events.where(audit_events.c.at >= limits.appealable_since, action != "allow"),
+        select(case_posts.c.post_key).where(theirs(case_posts.c.post_key), state == "open"),
+        select(appeals.c.post_key).where(theirs(appeals.c.post_key), appeals.c.state == "open"),
+        select(rulings.c.post_key).where(
+            theirs(rulings.c.post_key), rulings.c.at >= limits.appealable_since, rulings.c.action != "allow"
+        ),
     )
     return set(connection.scalars(reasons))
 
@@ -114,23 +120,9 @@ def _prune_posts(database: Database, keys: list[int], limits: _Limits) -> Pruned
         connection.execute(lock.with_for_update())
         if unneeded:
             unneeded -= _still_needed(connection, unneeded, limits)
-            _delete_side_rows(connection, unneeded)
+            delete_side_rows(connection, unneeded)
         append_events(connection, PRUNED, "fnd", datetime.now(UTC), [(key, {}) for key in sorted(unneeded)])
     return Pruned(len(unneeded), len(keys) - len(unneeded))
-
-
-def _delete_side_rows(connection: Connection, keys: set[int]) -> None:
-    query = select(audit_events.c.key).where(among(connection, audit_events.c.post_key, keys))
-    events = connection.scalars(query).all()
-    for table in (contents, share_trees, lookups):
-        connection.execute(table.delete().where(among(connection, table.c.post_key, keys)))
-    for table in (messages, narratives):
-        connection.execute(table.delete().where(among(connection, table.c.event_key, events)))
-    unassigned = outbox.delete().where(outbox.c.receiver == UNASSIGNED)
-    connection.execute(unassigned.where(among(connection, outbox.c.event_key, events)))
-    # Or a later version's verdict would name shares that it never saw.
-    shared = posts.update().where(among(connection, posts.c.key, keys), posts.c.shares_revision.is_not(None))
-    connection.execute(shared.values(shares_revision=None))
 
 
 def _prune_dead_letters(database: Database, since: datetime) -> Iterator[Pruned]:
