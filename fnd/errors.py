@@ -31,3 +31,11 @@ class ConflictError(FndError):
 
 class ForbiddenError(FndError):
     """This user may not do that."""
+
+
+class TooManyError(FndError):
+    """A limit has been reached that time will lift."""
+
+    def __init__(self, message: str, retry_seconds: int) -> None:
+        super().__init__(message)
+        self.retry_seconds = retry_seconds

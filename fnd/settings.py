@@ -25,6 +25,10 @@ class Settings(BaseSettings):
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     http_host: str = "127.0.0.1"
     http_port: int | None = Field(default=None, ge=0, le=65_535)
+    public_url: str | None = Field(default=None, pattern=r"^https?://[^\s/?#]+/?$")
+    trusted_proxies: str = "127.0.0.1,::1"
+    session_hours: float = Field(default=12, gt=0, le=8760)
+    metrics_token: str | None = Field(default=None, repr=False, pattern=r"^[!-~]{16,}$")
 
     # These two may hold passwords.
     database_url: str | None = Field(default=None, repr=False)
@@ -52,6 +56,8 @@ class Settings(BaseSettings):
     webhooks: str | None = Field(default=None, repr=False)
     webhook_timeout_seconds: float = Field(default=15, gt=0, le=300)
     retention_days: float | None = Field(default=None, gt=0, le=36_500)
+    sample_rate: float = Field(default=0.001, ge=0, le=1)
+    sample_limit: int = Field(default=200, ge=0, le=100_000)
     appeal_days: float = Field(default=183, ge=0, le=36_500)
     case_lease_seconds: float = Field(default=600, gt=0, le=86_400)
     skip_hours: float = Field(default=24, ge=0, le=8760)
@@ -79,6 +85,11 @@ class Settings(BaseSettings):
     @property
     def posts_topics(self) -> list[str]:
         return list(dict.fromkeys(topic.strip() for topic in self.kafka_posts_topic.split(",")))
+
+    @property
+    def is_embedded(self) -> bool:
+        """Whether no workers are there to assess posts: they need both a broker and Postgres."""
+        return not (self.broker_url and (self.database_url or "").startswith("postgres"))
 
     @property
     def sqlite_file(self) -> Path:

@@ -7,8 +7,10 @@ from fnd.store import (
     bundle_tables,  # noqa: F401
     case_tables,  # noqa: F401
     decision_tables,  # noqa: F401
+    enforcement_tables,  # noqa: F401
     evidence_tables,  # noqa: F401  (adds its tables to the metadata)
     intake_tables,  # noqa: F401
+    user_tables,  # noqa: F401
 )
 from fnd.store.tables import metadata
 

@@ -120,7 +120,7 @@ class _Submission:
 
 
 def _wait(database: "Database", settings: "Settings") -> None:
-    if settings.broker_url and not database.is_sqlite:
+    if not settings.is_embedded:
         _wait_for_workers(database)
         return
     from fnd.pipeline.embedded import work_off

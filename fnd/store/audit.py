@@ -79,6 +79,23 @@ def append_events(
     return events
 
 
+def append_general_event(connection: Connection, kind: str, actor: str, at: datetime, detail: Values) -> None:
+    """An event that concerns no post, such as a change to a user."""
+    (key,) = reserve_keys(connection, audit_events, 1)
+    row = {
+        "key": key,
+        "event_id": os.urandom(16).hex(),
+        "post_key": None,
+        "sequence": None,
+        "type": kind,
+        "actor": actor,
+        "at": at,
+        "detail": encode(detail),
+    }
+    insert_all(connection, audit_events, [row])
+    _leave_for_sealing(connection, [row], ())
+
+
 def _leave_for_sealing(connection: Connection, rows: list[Values], verdict_rows: Sequence[Values]) -> None:
     covered = [_verdict_values(row) for row in verdict_rows] or [None] * len(rows)
     entries = b"".join(
