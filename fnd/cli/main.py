@@ -9,10 +9,12 @@ from fnd.cli import (
     db,
     dead_letters,
     doctor,
+    erase,
     features,
     prune,
     receivers,
     replay,
+    report,
     show,
     sources,
     status,
@@ -29,6 +31,8 @@ app.command()(submit.submit)
 app.command()(show.show)
 app.command()(replay.replay)
 app.command()(prune.prune)
+app.command()(erase.erase)
+app.command()(report.report)
 app.command()(status.status)
 app.command()(doctor.doctor)
 app.command()(train.train)

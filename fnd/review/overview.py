@@ -9,6 +9,7 @@ from msgspec import Struct
 from sqlalchemy import Connection, func, select
 
 from fnd.errors import InputError
+from fnd.scoring.verdict import FLAGGED
 from fnd.store.audit_tables import verdict_hours
 from fnd.store.case_tables import cases
 from fnd.store.counting import hour_of
@@ -19,8 +20,7 @@ from fnd.store.status import read_status
 from fnd.store.tables import verdicts
 
 MAX_DAYS = 90
-FLAGGED = ("FALSE", "LIKELY_FALSE")
-VERDICTS = (*FLAGGED, "UNCERTAIN", "TRUE", "NOT_ASSESSED")
+VERDICTS = ("FALSE", "LIKELY_FALSE", "UNCERTAIN", "TRUE", "NOT_ASSESSED")
 _HOURLY_UP_TO_DAYS = 2
 _BAND_EDGES = (0.0, 0.25, 0.5, 0.75, 0.9, 1.0)
 _LATEST_DECISIONS = 2000

@@ -12,6 +12,7 @@ from fnd.review.ruling_events import announce_rulings
 from fnd.settings import Settings
 from fnd.store.audit import Event, append_events
 from fnd.store.decision_tables import decisions, rulings, standings
+from fnd.store.digests import RULING_DIGEST, ruling_digest
 from fnd.store.statements import Values, among, insert_all
 
 Kind = Literal["review", "appeal", "undo", "policy"]
@@ -100,7 +101,9 @@ def rule(connection: Connection, settings: Settings, targets: Sequence[Target]) 
     rows = [_row(each, in_force[each.decision_key], before.get(each.post_key), now) for each in targets]
     for (event_type, actor), group in _by_event_type_and_actor(rows, in_force).items():
         details = [(row["post_key"], _detail(row, in_force[row["decision_key"]].kind)) for row in group]
-        events = append_events(connection, event_type, actor, now, details)
+        digests = ({RULING_DIGEST: ruling_digest(row, in_force[row["decision_key"]])} for row in group)
+        covering = [(key, detail | digest) for (key, detail), digest in zip(details, digests, strict=True)]
+        events = append_events(connection, event_type, actor, now, covering)
         _number(group, events)
         announce_rulings(connection, settings, event_type, group, [detail for _, detail in details], events)
     insert_all(connection, rulings, rows)

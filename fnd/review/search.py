@@ -11,7 +11,8 @@ from sqlalchemy import ColumnElement, Connection, Row, func, literal_column, sel
 
 from fnd.errors import InputError
 from fnd.store.database import Database
-from fnd.store.identities import post_ids, written_by
+from fnd.store.identities import check_id, post_ids, written_by
+from fnd.store.record import read_detail
 from fnd.store.statements import Values, among
 from fnd.store.tables import audit_events, contents, posts
 
@@ -66,6 +67,15 @@ def search_audit(database: Database, filters: Filters, cursor: str | None = None
     return Page([_found(row, ids.get(row.post_key)) for row in rows], following)
 
 
+def all_events(database: Database, filters: Filters) -> Iterator[Found]:
+    """Every page in turn."""
+    page = search_audit(database, filters, None, MAX_PAGE)
+    yield from page.events
+    while page.next:
+        page = search_audit(database, filters, page.next, MAX_PAGE)
+        yield from page.events
+
+
 def event_types(connection: Connection) -> Iterator[str]:
     """Those in the record. DISTINCT would read every row; this hops along the index."""
     kind = ""
@@ -79,12 +89,11 @@ def _check(filters: Filters, cursor: str | None, limit: int) -> None:
     if cursor and not re.fullmatch(r"[0-9]{1,18}-[0-9]{1,18}", cursor):
         raise InputError("that cursor is not one that a search returned")
     for name in ("post", "author", "moderator", "type"):
-        if re.search("[\0\ud800-\udfff]", getattr(filters, name) or ""):
-            raise InputError(f"`{name}` holds a character that nothing in the record can")
+        check_id(getattr(filters, name) or "", f"`{name}`")
 
 
 def _found(row: Row[*tuple[Any, ...]], post_id: str | None) -> Found:
-    detail = msgspec.json.decode(row.detail)
+    detail = read_detail(row.detail)
     return Found(row.event_id, post_id, row.sequence, row.type, row.actor, row.at, detail)
 
 

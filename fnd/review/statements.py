@@ -11,9 +11,9 @@ import msgspec
 from msgspec import Struct
 from sqlalchemy import Column, Row, ScalarSelect, Select, func, select, tuple_
 
-from fnd.review.overview import FLAGGED
 from fnd.review.period import Period, period
 from fnd.scoring.statement_terms import StatementTerms
+from fnd.scoring.verdict import FLAGGED
 from fnd.store.case_tables import cases, reports
 from fnd.store.database import Database
 from fnd.store.decision_tables import decisions, rulings

@@ -1,7 +1,7 @@
 """What the audit chain hashes. Any change here makes every existing chain fail to verify."""
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from typing import Any
 
@@ -13,6 +13,12 @@ VERDICT_FIELDS = (
     *("confidence", "action", "bundle_id", "backend", "evidence_revision", "reach", "shares_revision"),
     *("lookup_key", "received_at", "assessed_at"),
 )
+RULING_FIELDS = (
+    *("decision_key", "post_key", "version", "verdict_key", "action", "previous_action", "automatic"),
+    *("at", "replaces"),
+)
+DECISION_FIELDS = ("key", "kind", "case_key", "action", "actor", "at", "leased_at", "undoes")
+RULING_DIGEST = "ruling_digest"  # its name in the detail of a ruling's event
 
 ENTRY = struct.Struct(">q32s")  # an event's key and digest
 FIRST_HASH = bytes(32)
@@ -21,6 +27,12 @@ FIRST_HASH = bytes(32)
 def event_digest(event: Sequence[Any], verdict: Sequence[Any] | None) -> bytes:
     """Takes the values of EVENT_FIELDS and, if the event has a verdict, those of VERDICT_FIELDS."""
     return sha256(encode((event, verdict and _canonical(verdict)))).digest()
+
+
+def ruling_digest(ruling: Mapping[str, Any], decision: object) -> str:
+    """Goes in the detail of the ruling's event, so that the chain covers both rows."""
+    values = [ruling[name] for name in RULING_FIELDS], [getattr(decision, name) for name in DECISION_FIELDS]
+    return sha256(encode(values)).hexdigest()[:32]
 
 
 def seal_hash(previous: bytes, entries: bytes) -> bytes:

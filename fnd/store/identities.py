@@ -6,6 +6,7 @@ from collections.abc import Collection
 import msgspec
 from sqlalchemy import ColumnElement, Connection, func, literal_column, select
 
+from fnd.errors import InputError
 from fnd.posts.post import MAX_ID_LENGTH
 from fnd.store.statements import among
 from fnd.store.tables import contents
@@ -13,6 +14,11 @@ from fnd.store.tables import contents
 # The id comes first in a body, which spares reading the rest.
 _ID = re.compile(r'\{"id":("(?:[^"\\]|\\.)*")')
 _LONGEST_HEAD = len('{"id":""') + MAX_ID_LENGTH * len(r"\u0001")
+
+
+def check_id(text: str, what: str) -> None:
+    if re.search("[\0\ud800-\udfff]", text):
+        raise InputError(f"{what} holds a character that nothing in the record can")
 
 
 def post_ids(connection: Connection, keys: Collection[int]) -> dict[int, str]:

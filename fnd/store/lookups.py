@@ -16,7 +16,7 @@ from fnd.store.follow_ups import FollowUp, Job
 from fnd.store.history import restore
 from fnd.store.requeue import requeue
 from fnd.store.statements import among
-from fnd.store.tables import contents, lookups
+from fnd.store.tables import contents, lookup_cache, lookups
 
 
 class Found(NamedTuple):
@@ -58,6 +58,7 @@ def commit_lookup(
         if not follow_ups.take(connection, job, [owed.event_key]):
             return
         if not lock_posts(connection, [owed.post_key]):
+            connection.execute(lookup_cache.delete())  # the reply may have been cached after an erasure
             follow_ups.count(connection, job.kind, ["deleted"])
             return
         row = {"query": query, "found": not reply.empty, "body": encode(reply), "at": now}

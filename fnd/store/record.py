@@ -8,6 +8,7 @@ import msgspec
 from sqlalchemy import ColumnElement, Connection, Row, select
 
 from fnd.store.database import Database
+from fnd.store.digests import RULING_DIGEST
 from fnd.store.review_record import appeals_of, decisions_of, reports_of
 from fnd.store.statements import Values, among
 from fnd.store.tables import (
@@ -143,9 +144,16 @@ def read_events(connection: Connection, keys: Collection[int]) -> defaultdict[in
     query = select(*columns).where(among(connection, columns[0], keys)).order_by(columns[0], columns[2])
     events = defaultdict(list)
     for row in connection.execute(query):
-        event = row._asdict() | {"detail": msgspec.json.decode(row.detail)}
+        event = row._asdict() | {"detail": read_detail(row.detail)}
         events[event.pop("post_key")].append(event)
     return events
+
+
+def read_detail(detail: str) -> Values:
+    """Less a ruling's digest, which only `fnd audit verify` has a use for."""
+    values: Values = msgspec.json.decode(detail)
+    values.pop(RULING_DIGEST, None)
+    return values
 
 
 def _dead_letters(connection: Connection, key: int) -> list[Values]:

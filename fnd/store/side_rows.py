@@ -8,8 +8,9 @@ from sqlalchemy import Connection, select, union
 
 from fnd.posts.post import Post
 from fnd.store.audit_tables import receivers
-from fnd.store.case_tables import case_posts, cases, reports
-from fnd.store.decision_tables import appeals, decision_reasons, decisions, rulings
+from fnd.store.case_tables import case_posts, case_wordings, cases, reports
+from fnd.store.decision_tables import appeals, decision_reasons, decisions, escalations, rulings
+from fnd.store.enforcement_tables import decided_copies, reach_watches
 from fnd.store.receivers import UNASSIGNED
 from fnd.store.statements import among
 from fnd.store.striking import strike
@@ -27,7 +28,8 @@ def delete_side_rows(connection: Connection, keys: Collection[int]) -> Counter[s
         outbox.c.receiver.in_(names), among(connection, outbox.c.event_key, events)
     )
     removed[outbox.name] = connection.execute(unsent).rowcount
-    for table in (contents, share_trees, lookups, case_posts):
+    removed[escalations.name] = _clear_notes(connection, keys, events)
+    for table in (contents, share_trees, lookups, case_posts, case_wordings, decided_copies, reach_watches):
         delete = table.delete().where(among(connection, table.c.post_key, keys))
         removed[table.name] = connection.execute(delete).rowcount
     for table in (messages, narratives):
@@ -64,6 +66,14 @@ def read_posts(connection: Connection, keys: Collection[int]) -> defaultdict[int
     for key, body in connection.execute(query):
         versions[key].append(msgspec.json.decode(body, type=Post))
     return versions
+
+
+def _clear_notes(connection: Connection, keys: Collection[int], events: Collection[int]) -> int:
+    """A note is about a whole case, and is of no use later, so it goes with the first of its posts."""
+    held = select(case_posts.c.case_key).where(among(connection, case_posts.c.post_key, keys))
+    noted = escalations.update().where(escalations.c.note.is_not(None)).values(note=None)
+    theirs = (escalations.c.case_key.in_(held), among(connection, escalations.c.event_key, events))
+    return sum(connection.execute(noted.where(each)).rowcount for each in theirs)
 
 
 def _clear_reason(connection: Connection, decision_key: int, gone: list[Post]) -> bool:

@@ -84,8 +84,9 @@ class Tombstones:
             return False
         if self._times("letter", [letter_digest(letter)]):
             return True
-        if letter.post_key is not None:  # it was parsed, and has passed the checks on posts
-            return False
+        if letter.post_key is not None:  # it was parsed, so its id is known and its author has been checked
+            erased_at = select(posts.c.erased_at).where(posts.c.key == letter.post_key)
+            return self._connection.scalar(erased_at) is not None
         ids = possible_ids(letter.raw, letter.record_key)
         sent_ms = letter.timestamp_ms or 1
         by_author = any(_sent_by(sent_ms, at) for at in self.erased("author", ids).values())

@@ -1,4 +1,4 @@
-"""Checking the audit events and verdicts against the chain, a few thousand at a time."""
+"""Checking the audit events, verdicts, rulings and decisions against the chain, a few thousand at a time."""
 
 from array import array
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,17 @@ from sqlalchemy import JSON, Connection, Row, Text, cast, func, select
 from fnd.store.audit_tables import audit_seals, audit_unsealed
 from fnd.store.chain import seal
 from fnd.store.database import Database
-from fnd.store.digests import ENTRY, EVENT_FIELDS, FIRST_HASH, VERDICT_FIELDS, event_digest, seal_hash
+from fnd.store.decision_tables import decisions, rulings
+from fnd.store.digests import (
+    ENTRY,
+    EVENT_FIELDS,
+    FIRST_HASH,
+    RULING_DIGEST,
+    VERDICT_FIELDS,
+    event_digest,
+    ruling_digest,
+    seal_hash,
+)
 from fnd.store.statements import among
 from fnd.store.tables import audit_events, verdicts
 
@@ -19,11 +29,11 @@ _EVENTS_A_QUERY = 4096
 
 Problem = Literal["altered", "missing", "seal_altered", "seal_missing", "unchained", "head_not_found"]
 _MESSAGES: dict[Problem, str] = {
-    "altered": "event {} or its verdict has been altered",
+    "altered": "event {} or its verdict, ruling or decision has been altered",
     "missing": "event {} is missing",
     "seal_altered": "the seal that starts at event {} has been altered",
     "seal_missing": "a seal is missing before event {}",
-    "unchained": "event or verdict {} is not in the chain: it was slipped in, or its seal was removed",
+    "unchained": "event, verdict or ruling {} is not in the chain: it was slipped in, or its seal was removed",
     "head_not_found": "that head is not in the chain: what followed event {} was cut off, "
     "the chain was rewritten, or the head is another database's",
 }
@@ -133,7 +143,25 @@ def _read_digests(connection: Connection, keys: Sequence[int]) -> dict[int, byte
         for key, signals, risk, base, override, flags, *rest in connection.execute(query).all()
     }
     query = select(*audit_events.c[EVENT_FIELDS]).where(among(connection, audit_events.c.key, keys))
-    return {row[0]: event_digest(tuple(row), found.get(row[0])) for row in connection.execute(query).all()}
+    events, ruled = connection.execute(query).all(), _ruling_digests(connection, keys)
+    return {
+        row[0]: event_digest(tuple(row), found.get(row[0]))
+        if _stated(row.detail) == ruled.get(row[0])
+        else b""
+        for row in events
+    }
+
+
+def _stated(detail: str) -> str | None:
+    """The digest of the ruling that an event says it has."""
+    return json.decode(detail).get(RULING_DIGEST) if RULING_DIGEST in detail else None
+
+
+def _ruling_digests(connection: Connection, keys: Sequence[int]) -> dict[int, str]:
+    rows = connection.execute(select(rulings).where(among(connection, rulings.c.event_key, keys))).all()
+    query = select(decisions).where(among(connection, decisions.c.key, {row.decision_key for row in rows}))
+    decided = {row.key: row for row in connection.execute(query)}
+    return {row.event_key: ruling_digest(row._asdict(), decided[row.decision_key]) for row in rows}
 
 
 def _check_nothing_else(connection: Connection, sealed: int) -> None:
@@ -142,9 +170,10 @@ def _check_nothing_else(connection: Connection, sealed: int) -> None:
     known = sealed + sum(map(len, waiting)) // ENTRY.size
     if connection.scalar(select(func.count()).select_from(audit_events)) != known:
         _find_unchained(connection, waiting)
-    has_event = select(audit_events.c.key).where(audit_events.c.key == verdicts.c.event_key).exists()
-    if (key := connection.scalar(select(verdicts.c.event_key).where(~has_event).limit(1))) is not None:
-        raise _BrokenError("unchained", key)
+    for event_key in (verdicts.c.event_key, rulings.c.event_key):
+        has_event = select(audit_events.c.key).where(audit_events.c.key == event_key).exists()
+        if (key := connection.scalar(select(event_key).where(~has_event).limit(1))) is not None:
+            raise _BrokenError("unchained", key)
 
 
 def _find_unchained(connection: Connection, waiting: list[bytes]) -> None:
