@@ -1,11 +1,11 @@
 """The review console and the author's notice."""
 
-from fastapi import APIRouter, Request, Response
-from fastapi.responses import PlainTextResponse
+from fnd.web.pages import account
+from fnd.web.pages.failure import error_page
+from fnd.web.pages.rendering import new_router
 
-router = APIRouter(include_in_schema=False)
+__all__ = ["error_page", "router"]
 
-
-def error_page(request: Request, status: int, message: str) -> Response:
-    """What a browser is shown for any failure; `fnd.web.failures` calls it. `request.state.user` may be unset."""
-    return PlainTextResponse(message, status)
+router = new_router()
+for _module in (account,):
+    router.include_router(_module.router)

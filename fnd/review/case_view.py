@@ -1,0 +1,124 @@
+"""All that the case page shows, read at one moment."""
+
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Row, func, select
+
+from fnd.errors import NotFoundError
+from fnd.review.case_view_post import Shown, excerpts, read_shown
+from fnd.review.case_view_queue import first_post, is_leased
+from fnd.store.case_tables import case_posts, cases, reports
+from fnd.store.database import Database
+from fnd.store.decision_tables import appeals, decision_reasons, decisions, rulings
+
+WORDINGS_A_PAGE = 8
+MOST_REPORTS = 10
+
+_Row = Row[*tuple[Any, ...]]
+
+
+class Wording(NamedTuple):
+    """A post of the case, and how many of the case's posts are exact copies of it, itself included."""
+
+    post_key: int
+    copies: int
+    similarity: float
+    excerpt: str | None
+    shown: bool
+
+
+class CaseView(NamedTuple):
+    """`case` is a row of `cases` with `leased`. Decisions come with `reason` and `undone`.
+
+    `appealed` is the decision that the appeal is against, and `shown` is None for a case with no post left.
+    """
+
+    case: _Row
+    shown: Shown | None
+    wordings: list[Wording]
+    more_wordings: bool
+    reports: list[_Row]
+    report_count: int
+    appeal: _Row | None
+    appealed: _Row | None
+    precedent: _Row | None
+    decision: _Row | None
+
+
+def read_case(database: Database, key: int, post_key: int | None = None, page: int = 1) -> CaseView:
+    """Shows the case's first post, unless `post_key` names another. `page` is that of the wordings."""
+    with database.snapshot() as connection:
+        extras = (is_leased(connection).label("leased"), first_post().label("first_post"))
+        case = connection.execute(select(cases, *extras).where(cases.c.key == key)).first()
+        if case is None:
+            raise NotFoundError(f"there is no case {key}")
+        member = _member(connection, key, post_key) or _member(connection, key, case.first_post)
+        wordings = _wordings(connection, key, page, member.digest) if member else []
+        appeal = _appeal(connection, key)
+        return CaseView(
+            case,
+            read_shown(connection, member.post_key, member.version, member.verdict_key) if member else None,
+            wordings[:WORDINGS_A_PAGE],
+            len(wordings) > WORDINGS_A_PAGE,
+            *_reports(connection, key),
+            appeal,
+            appealed=_decision(connection, appeal.decision_key if appeal else None),
+            precedent=_decision(connection, case.precedent),
+            decision=_decision(connection, case.decision_key),
+        )
+
+
+def read_decision(database: Database, key: int) -> _Row | None:
+    with database.snapshot() as connection:
+        return _decision(connection, key)
+
+
+def _member(connection: Connection, key: int, post_key: int | None) -> _Row | None:
+    if post_key is None:
+        return None
+    return connection.execute(select(case_posts).filter_by(case_key=key, post_key=post_key)).first()
+
+
+def _wordings(connection: Connection, key: int, page: int, shown: bytes) -> list[Wording]:
+    """The least like the first post come first. One more than a page, if there are more."""
+    oldest, similarity = func.min(case_posts.c.post_key), func.min(case_posts.c.similarity)
+    query = (
+        select(oldest, func.count(), similarity, case_posts.c.digest)
+        .where(case_posts.c.case_key == key)
+        .group_by(case_posts.c.digest)
+        .order_by(similarity, oldest)
+        .offset((page - 1) * WORDINGS_A_PAGE)
+        .limit(WORDINGS_A_PAGE + 1)
+    )
+    rows = connection.execute(query).all()
+    texts = excerpts(connection, [(key, row[0]) for row in rows])
+    return [
+        Wording(post_key, copies, alike, texts[key, post_key], digest == shown)
+        for post_key, copies, alike, digest in rows
+    ]
+
+
+def _reports(connection: Connection, key: int) -> tuple[list[_Row], int]:
+    theirs = reports.c.case_key == key
+    count = connection.scalar(select(func.count()).where(theirs)) or 0
+    # OFFSET keeps the planner from walking every case's reports in the order of their keys.
+    held = select(*reports.c["event_key", "reason", "at"]).where(theirs).offset(0).subquery()
+    latest = select(held).order_by(held.c.event_key.desc()).limit(MOST_REPORTS)
+    return list(connection.execute(latest)) if count else [], count
+
+
+def _appeal(connection: Connection, key: int) -> _Row | None:
+    query = select(appeals, *rulings.c["decision_key", "action", "automatic"]).join_from(
+        appeals, rulings, rulings.c.event_key == appeals.c.ruling_key
+    )
+    return connection.execute(query.where(appeals.c.case_key == key)).first()
+
+
+def _decision(connection: Connection, key: int | None) -> _Row | None:
+    if key is None:
+        return None
+    undos = decisions.alias()
+    reason = select(decision_reasons.c.reason).where(decision_reasons.c.decision_key == key).scalar_subquery()
+    undone = select(undos.c.key).where(undos.c.undoes == key).scalar_subquery()
+    query = select(decisions, reason.label("reason"), undone.label("undone"))
+    return connection.execute(query.where(decisions.c.key == key)).first()

@@ -1,0 +1,115 @@
+"""The layout of a share tree: depth from left to right, and a bounded number of nodes."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from heapq import heappop, heappush, nlargest
+from operator import attrgetter
+from typing import NamedTuple
+
+from fnd.posts.post import Share
+
+WIDTH, HEIGHT = 360, 150
+MOST_NODES = 60
+NEW_ACCOUNT_DAYS = 30
+_MOST_CHILDREN = 14
+_MARGIN, _LABEL_ROOM = 10, 52
+_POST = 0  # the root. Share n is node n + 1.
+
+
+class Node(NamedTuple):
+    x: float
+    y: float
+    parent_x: float
+    parent_y: float
+    share: Share | None  # None for the post itself
+    hidden: int  # the shares below it that are not drawn
+
+    @property
+    def young(self) -> bool:
+        age = self.share.account_age_days if self.share else None
+        return age is not None and age < NEW_ACCOUNT_DAYS
+
+
+@dataclass
+class Drawing:
+    nodes: list[Node]
+    size: int
+    depth: int
+    direct: int
+    width: int = WIDTH
+    height: int = HEIGHT
+
+
+def draw(shares: Sequence[Share]) -> Drawing | None:
+    """Draws the biggest branches; every other share is counted at its nearest drawn ancestor."""
+    if not shares:
+        return None
+    shares = sorted(shares, key=attrgetter("delay_seconds"))
+    parents = _parents(shares)
+    depths, sizes = [0] * len(parents), [1] * len(parents)
+    children: dict[int, list[int]] = defaultdict(list)
+    for node in range(1, len(parents)):
+        depths[node] = depths[parents[node]] + 1
+        children[parents[node]].append(node)
+    for node in range(len(parents) - 1, 0, -1):
+        sizes[parents[node]] += sizes[node]
+    drawn = _biggest(children, sizes, parents)
+    places = _places(drawn, depths)
+    nodes = [
+        Node(
+            *places[node],
+            *places[parents[node]],
+            shares[node - 1] if node else None,
+            sizes[node] - 1 - sum(sizes[child] for child in below),
+        )
+        for node, below in drawn.items()
+    ]
+    return Drawing(nodes, len(shares), max(depths), len(children[_POST]))
+
+
+def _parents(shares: Sequence[Share]) -> list[int]:
+    """A parent must be an earlier share, or else it is the post. That leaves no room for a cycle."""
+    first: dict[str | None, int] = {}
+    parents = [_POST]
+    for node, share in enumerate(shares, 1):
+        parents.append(first.get(share.parent, _POST))
+        first.setdefault(share.account, node)
+    return parents
+
+
+def _biggest(children: dict[int, list[int]], sizes: list[int], parents: list[int]) -> dict[int, list[int]]:
+    drawn: dict[int, list[int]] = {}
+    waiting = [(0.0, _POST, 0)]
+    while waiting and len(drawn) < MOST_NODES:
+        _, node, depth = heappop(waiting)
+        drawn[node] = []
+        if node != _POST:
+            drawn[parents[node]].append(node)
+        for child in nlargest(_MOST_CHILDREN, children.get(node, ()), key=sizes.__getitem__):
+            # Depth is discounted so that one long chain does not take every place.
+            heappush(waiting, (-sizes[child] / 2**depth, child, depth + 1))
+    return drawn
+
+
+def _places(drawn: dict[int, list[int]], depths: list[int]) -> dict[int, tuple[float, float]]:
+    """Leaves take a row each, and a parent sits midway between its children."""
+    rows: dict[int, float] = {}
+    leaves = 0
+
+    def place(node: int) -> float:
+        nonlocal leaves
+        if below := [place(child) for child in drawn[node]]:
+            rows[node] = (below[0] + below[-1]) / 2
+        else:
+            rows[node] = leaves + 0.5
+            leaves += 1
+        return rows[node]
+
+    place(_POST)
+    across = (WIDTH - _MARGIN - _LABEL_ROOM) / max(depths[node] for node in drawn)
+    down = (HEIGHT - _MARGIN) / leaves
+    return {
+        node: (round(_MARGIN + depths[node] * across, 1), round(_MARGIN / 2 + row * down, 1))
+        for node, row in rows.items()
+    }
