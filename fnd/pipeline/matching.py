@@ -18,7 +18,7 @@ class Matching:
         if not bundle.weights.keys() >= set(WEIGHTS):
             raise SetupError("the bundle has no stance weights; `fnd train` makes a whole one")
         self._knowledge, self._embed = knowledge, embed
-        self._reader = FrameReader(bundle.weights, bundle.manifest.stance_words)
+        self.reader = FrameReader(bundle.weights, bundle.manifest.stance_words)
 
     def add_to(self, batch: Batch) -> Batch:
         """All of a post is searched, in any language, however much of it the classifiers read."""
@@ -31,14 +31,14 @@ class Matching:
             for row, each in enumerate(batch.analyses)
         ]
         understood = [analysis.covered for analysis in batch.analyses]
-        stored = Matcher(index, self._embed, self._reader).match(contents, understood) if index else []
+        stored = Matcher(index, self._embed, self.reader).match(contents, understood) if index else []
         live, reports = {}, {}
         for place, reply in enumerate(batch.replies):
             row = batch.analysis_of[place]
             if reply and reply.claims:
-                matcher = matcher_over(reply.claims, self._embed, self._reader)
+                matcher = matcher_over(reply.claims, self._embed, self.reader)
                 live[place] = matcher.match([contents[row]], [understood[row]])[0]
             if reply and reply.articles and understood[row]:
-                reports[place] = reports_on(contents[row][0], reply.articles, self._embed, self._reader)
+                reports[place] = reports_on(contents[row][0], reply.articles, self._embed, self.reader)
         matches = {row: found for row, found in enumerate(stored) if found}
         return replace(batch, matches=matches, live_matches=live, reports=reports)

@@ -15,6 +15,7 @@ from fnd.measuring import count, measured
 from fnd.metrics import STAGE_POSTS
 from fnd.pipeline.batch import Batch
 from fnd.pipeline.follow_up_rules import FollowUpRules
+from fnd.pipeline.reviewing import Reviewing
 from fnd.pipeline.stages import Stages
 from fnd.posts.post import Post, Share
 from fnd.settings import Settings
@@ -79,6 +80,7 @@ class Runner:
         self._settings = settings
         self._bundle_stored = False
         self._other_stages = lru_cache(_OTHER_BUNDLES)(self._fetch_stages)
+        self._reviewing = lru_cache(1 + _OTHER_BUNDLES)(lambda each: Reviewing(database, each, settings))
 
     def features(self, token: str) -> Parcel | None:
         return self._under_lease(token, "features", self._features)
@@ -120,7 +122,8 @@ class Runner:
         provenance = Provenance(parcel.bundle_id, batch.backend, batch.evidence_revision, parcel.lookup_keys)
         rules = FollowUpRules(self._settings, stages.bundle.manifest.threshold)
         owed = rules.owed if rules.kinds else None
-        kept = commit_verdicts(self.database, lease.token, verdicts, provenance, owed)
+        hooks = self._reviewing(stages).hooks(batch, verdicts)
+        kept = commit_verdicts(self.database, lease.token, verdicts, provenance, owed, hooks)
         log.debug("batch_committed", batch=lease.token, verdicts=len(kept))
 
     def _stages_for(self, parcel: Parcel) -> Stages:

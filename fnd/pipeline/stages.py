@@ -41,7 +41,7 @@ class Stages:
         self._settings = settings
         self.bundle = bundle or load_bundle(settings.model).with_features(settings.features)
         self.knowledge = Knowledge(evidence, self.bundle.manifest.claim_encoder.id, self.embed_for_claims)
-        self._matching = Matching(self.knowledge, self.embed_for_claims, self.bundle)
+        self.matching = Matching(self.knowledge, self.embed_for_claims, self.bundle)
         self._scorer = Scorer(self.bundle, load_policy(settings.policy))
         self._analyses = Recent(self._analyse, _analysis_bytes, _REMEMBERED_BYTES)
 
@@ -72,6 +72,8 @@ class Stages:
                 self._encoder.encode([])
                 self.embed_for_claims([])
                 self.knowledge.claims(self.knowledge.revision())
+            elif stage == "classify":
+                self.embed_for_claims([])  # grouping reads the posts that look alike
 
     def features(self, batch: Batch, evidence_revision: int | None = None) -> Batch:
         """Also fixes the evidence that the batch is judged by: the latest, unless a revision is given."""
@@ -90,13 +92,17 @@ class Stages:
         vectors, shares_read = self._encoder.encode(texts)
         packed = vectors.astype(np.float16).tobytes()
         batch = replace(batch, vectors=packed, shares_read=shares_read, backend=self._encoder.backend)
-        return self._matching.add_to(batch)
+        return self.matching.add_to(batch)
+
+    def vectors_of(self, batch: Batch) -> Vectors:
+        vectors = np.frombuffer(batch.vectors, np.float16).astype(np.float32)
+        return vectors.reshape(-1, len(self.bundle.weights["embedding"]))
 
     def classify(self, batch: Batch) -> list[Verdict]:
         covered = [analysis for analysis in batch.analyses if analysis.covered]
-        vectors = np.frombuffer(batch.vectors, np.float16).astype(np.float32)
-        vectors = vectors.reshape(-1, len(self.bundle.weights["embedding"]))
-        results = zip(self.bundle.head.predict(covered, vectors), batch.shares_read, strict=True)
+        results = zip(
+            self.bundle.head.predict(covered, self.vectors_of(batch)), batch.shares_read, strict=True
+        )
         read = [next(results) if analysis.covered else (None, 1.0) for analysis in batch.analyses]
         sources = self.knowledge.sources(batch.evidence_revision)
         verdicts = []

@@ -5,16 +5,17 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select
+from sqlalchemy import case as sql_case
 
 from fnd.review.copies import copy_digest
-from fnd.store.case_tables import case_posts, cases
+from fnd.store.case_tables import case_posts, case_wordings, cases, reports
 from fnd.store.case_totals import Case, refresh, store_totals, totals
 from fnd.store.database import Database
 from fnd.store.history import restore
 from fnd.store.statements import Values, among, insert_all, reserve_keys
 from fnd.store.tables import audit_events, contents, posts, verdicts, versions
 
-__all__ = ["Member", "Opening", "add_members", "members_for", "open_case", "open_cases", "refresh"]
+__all__ = ["Member", "Opening", "add_members", "members_for", "merge", "open_case", "open_cases", "refresh"]
 
 
 class Member(NamedTuple):
@@ -99,8 +100,23 @@ def add_members(connection: Connection, joining: Mapping[Case, Sequence[Member]]
     """To locked cases that do not hold these posts."""
     by_key = {case.key: members for case, members in joining.items()}
     insert_all(connection, case_posts, _rows(by_key, datetime.now(UTC)))
-    grown = {case.key: totals(_with(case, members), len(members)) for case, members in joining.items()}
+    grown = {
+        case.key: totals(_with(case, members), len(members)) | {"precedent": case.precedent}
+        for case, members in joining.items()
+    }
     store_totals(connection, grown)
+
+
+def merge(connection: Connection, case: Case, into: int, ceiling: float) -> None:
+    """Moves all of a locked case to another and closes it. No similarity stays above `ceiling`."""
+    similarity = sql_case((case_posts.c.similarity > ceiling, ceiling), else_=case_posts.c.similarity)
+    moved = case_posts.update().where(case_posts.c.case_key == case.key)
+    connection.execute(moved.values(case_key=into, similarity=similarity))
+    for table in (case_wordings, reports):
+        connection.execute(table.update().where(table.c.case_key == case.key).values(case_key=into))
+    connection.execute(cases.update().where(cases.c.key == into).values(growth=cases.c.growth + case.growth))
+    refresh(connection, case.key)
+    refresh(connection, into)
 
 
 def _with(case: Case, members: Sequence[Member]) -> Case:

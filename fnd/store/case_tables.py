@@ -1,4 +1,4 @@
-"""The schema of cases. Numbers and codes, but for `case_posts.digest`, `case_wordings` and `reports.reason`."""
+"""The schema of cases. Only `case_posts.digest`, `case_wordings` and `reports.reason` come from text."""
 
 from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, Table, Text, text
 

@@ -102,6 +102,11 @@ class FrameInputs:
         named = before.istitle() and shape != Shape.LONG and plain(before) not in self._detached
         return bool(named or _ATTACHES.fullmatch(before) or (after and plain(after) not in self._detached))
 
+    def kinds_in(self, text: str) -> list[tuple[str, str]]:
+        """Each token, with HYPE, DOUBT, NOT, TAG, SMALL, SIGN or OTHER; punctuation is its own kind."""
+        tokens = [plain(token) or token for token in _TOKEN.findall(text)]
+        return list(zip(tokens, self._kinds(tokens), strict=True))
+
     def _kinds(self, tokens: list[str]) -> list[str]:
         return [
             "DOUBT"
@@ -156,12 +161,12 @@ class FrameReader:
             weights[n].astype(np.float64) for n in WEIGHTS
         )
         self._thresholds = thresholds.tolist()
-        self._inputs = FrameInputs(words)
+        self.inputs = FrameInputs(words)
 
     def read(self, frames: Sequence[Frame], embed: Embed) -> list[Reading]:
         if not frames:
             return []
-        buckets, vectors, shapes = self._inputs(frames, embed)
+        buckets, vectors, shapes = self.inputs(frames, embed)
         lexical = np.array([self._terms[each].sum(axis=0) for each in buckets])
         odds = np.exp(lexical + vectors @ self._embedding + self._bias)
         chances = (odds / odds.sum(axis=1, keepdims=True)).tolist()
@@ -174,6 +179,6 @@ class FrameReader:
         if not frame.before and not frame.after:
             return Reading("asserts")
         if asserts >= likely and not _ASKED.match(frame.after):
-            return Reading("asserts", asserts >= sure and not self._inputs.runs_on(frame, shape))
+            return Reading("asserts", asserts >= sure and not self.inputs.runs_on(frame, shape))
         denied = disputes > max(asserts, mentions) or _DENIED.match(frame.after)
         return Reading("disputes" if denied else "mentions")

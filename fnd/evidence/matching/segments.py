@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from fnd.evidence.matching.words import WORD
 
@@ -34,6 +34,10 @@ def segments(text: str) -> Iterator[Range]:
                 if window := words[first : first + _WINDOW_WORDS]:
                     yield window[0][0], window[-1][1]
         start = end
+
+
+def sentences(text: str) -> Iterator[Range]:
+    return pairwise([0, *(match.end() for match in _SENTENCE_END.finditer(text)), len(text)])
 
 
 def first_sentence(text: str) -> Range:
