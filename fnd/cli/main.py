@@ -8,6 +8,7 @@ from fnd.cli import (
     claims,
     db,
     dead_letters,
+    demo,
     doctor,
     erase,
     features,
@@ -15,11 +16,13 @@ from fnd.cli import (
     receivers,
     replay,
     report,
+    serve,
     show,
     sources,
     status,
     submit,
     train,
+    users,
 )
 from fnd.cli.running import run
 
@@ -37,7 +40,9 @@ app.command()(status.status)
 app.command()(doctor.doctor)
 app.command()(train.train)
 app.command()(train.evaluate)
-app.command()(check.demo)
+app.command()(serve.serve)
+app.command()(demo.demo)
+app.add_typer(users.app, name="users")
 app.add_typer(claims.app, name="claims")
 app.add_typer(sources.app, name="sources")
 app.add_typer(features.app, name="features")
@@ -49,3 +54,7 @@ app.add_typer(db.app, name="db")
 
 def main() -> None:
     run(app)
+
+
+if __name__ == "__main__":
+    main()

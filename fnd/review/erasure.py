@@ -56,6 +56,7 @@ def erase(
     for keys in [[_post_key(database, id_hash)]] if post_id else _posts_by(database, name):
         removed += _bar_ids(database, keys, post_id)
         with database.transaction() as connection:
+            removed += strike_findings(connection, keys)  # an undo, too, locks the claims before posts
             lock_unerased(connection, keys)
             count += mark_erased(connection, keys, actor)
             removed += _erase_posts(connection, keys)
@@ -96,8 +97,7 @@ def _erase_posts(connection: Connection, keys: list[int]) -> Counter[str]:
     lock_grouping(connection)
     held = select(case_posts.c.case_key).where(among(connection, case_posts.c.post_key, keys))
     found = lock_cases(connection, set(connection.scalars(held)))
-    removed = strike_findings(connection, keys) + delete_side_rows(connection, keys)
-    removed += _drop_work(connection, keys)
+    removed = delete_side_rows(connection, keys) + _drop_work(connection, keys)
     pending = select(appeals.c.key).where(
         among(connection, appeals.c.post_key, keys), appeals.c.state == "open"
     )

@@ -88,7 +88,7 @@ def overview(database: Database, days: int = 1) -> Overview:
 def _volume(connection: Connection, now: datetime, days: int, hours_a_step: int) -> list[Step]:
     last = hour_of(now) // hours_a_step
     steps = range(last + 1 - days * 24 // hours_a_step, last + 1)
-    by = verdict_hours.c["hour", "verdict"]
+    by = (verdict_hours.c.hour, verdict_hours.c.verdict)
     query = select(*by, func.sum(verdict_hours.c.total)).where(by[0] >= steps[0] * hours_a_step)
     counts: Counter[tuple[int, str]] = Counter()
     for hour, label, total in connection.execute(query.group_by(*by)):
@@ -105,8 +105,8 @@ def _queue(connection: Connection, now: datetime) -> Queue:
     younger = [cases.c.opened_at > now - timedelta(hours=hours) for hours in _AGES.values() if hours]
     states = (cases.c.kind == "appeal", cases.c.escalated, cases.c.lease_expires > clock(connection))
     query = select(func.min(cases.c.opened_at), count, func.sum(cases.c.size))
-    query = query.add_columns(*map(count.filter, (*states, *younger))).where(cases.c.state == "open")
-    oldest, total, size, appeals, escalated, leased, *under = connection.execute(query).one()
+    counted = query.add_columns(*map(count.filter, (*states, *younger))).where(cases.c.state == "open")
+    oldest, total, size, appeals, escalated, leased, *under = list(connection.execute(counted).one())
     ages = dict(zip(_AGES, (more - fewer for fewer, more in pairwise((0, *under, total))), strict=True))
     waited = max(0.0, (now - oldest).total_seconds()) if oldest else None
     return Queue(total, int(size or 0), appeals, escalated, leased, waited, ages)

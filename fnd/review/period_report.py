@@ -46,7 +46,7 @@ def report(database: Database, first: date | None = None, last: date | None = No
         actions, automated = _actions(connection, days)
         outcomes = _appeals(connection, days)
         kinds = select(decisions.c.kind, func.count()).where(days.covers(decisions.c.at))
-        by_kind = {kind: count for kind, count in connection.execute(kinds.group_by(decisions.c.kind))}
+        by_kind = dict(connection.execute(kinds.group_by(decisions.c.kind)).all())
         restricted = {action: actions[action] for action in _RESTRICTIONS}
         return Report(
             *days,
@@ -78,7 +78,7 @@ def _actions(connection: Connection, days: Period) -> tuple[Counter[str], int]:
 
 def _appeals(connection: Connection, days: Period) -> Counter[str]:
     query = select(appeals.c.state, func.count()).where(days.covers(appeals.c.opened_at))
-    return Counter({state: count for state, count in connection.execute(query.group_by(appeals.c.state))})
+    return Counter(dict(connection.execute(query.group_by(appeals.c.state)).all()))
 
 
 def _user_reports(connection: Connection, days: Period) -> int:

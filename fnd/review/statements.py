@@ -105,7 +105,7 @@ def _facts() -> Select[*tuple[Any, ...]]:
 
 
 def _statement(row: _Row, terms: StatementTerms) -> Values:
-    detected = _was_detected(row)
+    detected = was_detected(row)
     notified = not detected and row.report_key is not None and row.report_key < row.event_key
     automation, how = _automation(row)
     reference = {"decision_ground_reference_url": terms.reference_url} if terms.reference_url else {}
@@ -129,7 +129,7 @@ def _statement(row: _Row, terms: StatementTerms) -> Values:
     }
 
 
-def _was_detected(row: _Row) -> bool:
+def was_detected(row: _Row) -> bool:
     """Whether software, and not a user or chance, brought the post up."""
     if row.automatic or row.origin == "flagged":
         return True

@@ -142,10 +142,11 @@ def read_events(connection: Connection, keys: Collection[int]) -> defaultdict[in
     """By post key, in order."""
     columns = audit_events.c["post_key", "event_id", "sequence", "type", "actor", "at", "detail"]
     query = select(*columns).where(among(connection, columns[0], keys)).order_by(columns[0], columns[2])
-    events = defaultdict(list)
+    events: defaultdict[int, list[Values]] = defaultdict(list)
     for row in connection.execute(query):
         event = row._asdict() | {"detail": read_detail(row.detail)}
-        events[event.pop("post_key")].append(event)
+        del event["post_key"]
+        events[row.post_key].append(event)
     return events
 
 

@@ -87,7 +87,7 @@ def _clear_reason(connection: Connection, decision_key: int, gone: list[Post]) -
         return True
     struck = strike(reason, gone)
     connection.execute(decision_reasons.update().where(its).values(reason=struck))
-    return struck != reason
+    return bool(struck != reason)
 
 
 def _has_posts(connection: Connection, decision_key: int) -> bool:

@@ -11,7 +11,7 @@ STRUCK = "[erased]"
 _RUN = 4  # fewer words in a row than this are common to many texts
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # scripts without spaces count by the character
 _WORD = re.compile(rf"[{_UNSPACED}]|[@#]?[^\W{_UNSPACED}]+")
-_QUOTED = re.compile(r"""["“”„«»][^"“”„«»]*["“”«»]|(?<!\w)['‘][^'‘’]*['’](?!\w)""")  # noqa: RUF001
+_QUOTED = re.compile(r"""["“”„«»][^"“”„«»]*["“”«»]|(?<!\w)['‘][^'‘’]*['’](?!\w)""")
 
 _Words = tuple[str, ...]
 

@@ -33,7 +33,7 @@ _MESSAGES: dict[Problem, str] = {
     "missing": "event {} is missing",
     "seal_altered": "the seal that starts at event {} has been altered",
     "seal_missing": "a seal is missing before event {}",
-    "unchained": "event, verdict or ruling {} is not in the chain: it was slipped in, or its seal was removed",
+    "unchained": "event, verdict or ruling {} is not in the chain: it was slipped in, or its seal is gone",
     "head_not_found": "that head is not in the chain: what followed event {} was cut off, "
     "the chain was rewritten, or the head is another database's",
 }

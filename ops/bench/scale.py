@@ -3,11 +3,13 @@
 import random
 import sys
 import time
+from collections.abc import Mapping
 from pathlib import Path
 
 from sqlalchemy import Connection, Table, func, select
 
 from fnd.store import tables
+from fnd.store.database import Database
 from fnd.store.record import read_record
 from ops.bench.checking import short_posts
 from ops.bench.stream import running_stream, spliced
@@ -38,13 +40,8 @@ def main(data: Path) -> None:
                 flush=True,
             )
         with stream.box.database.transaction() as connection:
-            stored = _clone_rows(connection)
-        # A database that filled over days would not have all this vacuuming still ahead of it.
-        with stream.box.database.engine.connect().execution_options(
-            isolation_level="AUTOCOMMIT"
-        ) as connection:
-            connection.exec_driver_sql("SET statement_timeout = 0")
-            connection.exec_driver_sql(f"VACUUM (ANALYZE) {', '.join(table.name for table in _CLONED)}")
+            stored = clone_rows(connection, _STORED, {})
+        vacuum(stream.box.database)
         posts = spliced(sample, 2 * _RUN_POSTS, "full")
         rate, memory = stream.rate(posts), stream.worker_memory() / 1e6
         share = rate / (sum(rates) / _RUNS)
@@ -59,17 +56,28 @@ def main(data: Path) -> None:
         print(f"slowest of {_LOOK_UPS} look-ups by post: {slowest * 1000:.0f} ms")
 
 
-def _clone_rows(connection: Connection) -> int:
-    """Copies the real rows under new keys and hashes, since assessing a million would take half an hour."""
+def vacuum(database: Database) -> None:
+    """A database that filled over days would not have all this vacuuming still ahead of it."""
+    with database.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+        connection.exec_driver_sql("SET statement_timeout = 0")
+        connection.exec_driver_sql(f"VACUUM (ANALYZE) {', '.join(tables.metadata.tables)}")
+
+
+def clone_rows(connection: Connection, stored: int, varied: Mapping[str, str]) -> int:
+    """Copies the real rows under new keys and hashes, since assessing a million would take half an hour.
+
+    `varied` gives SQL for the columns of those names, in which `copy` is the copy's number.
+    """
     count = connection.scalar(select(func.count()).select_from(tables.posts))
     step = max(
         connection.scalar(select(func.max(each.c.key))) for each in (tables.posts, tables.audit_events)
     )
-    copies = -(-_STORED // count) - 1
+    copies = -(-stored // count) - 1
     connection.exec_driver_sql("SET LOCAL statement_timeout = 0; SET LOCAL enable_seqscan = on")
     for table in _CLONED:
-        names = ", ".join(f'"{column.name}"' for column in table.columns)
-        values = ", ".join(_cloned(table, column.name, step) for column in table.columns)
+        columns = [column.name for column in table.columns]
+        names = ", ".join(f'"{name}"' for name in columns)
+        values = ", ".join(varied.get(name) or _cloned(table, name, step) for name in columns)
         source = f"generate_series(1, {copies}) AS copy, {table.name}"
         connection.exec_driver_sql(f"INSERT INTO {table.name} ({names}) SELECT {values} FROM {source}")
     for name in ("posts", "audit_events"):
