@@ -7,6 +7,8 @@ import structlog
 from celery import Celery
 
 from fnd.errors import UnavailableError
+from fnd.pipeline.background import Background
+from fnd.pipeline.chores import do_chores
 from fnd.pipeline.explainer import next_job
 from fnd.settings import Settings
 from fnd.store import follow_ups, leases
@@ -26,7 +28,8 @@ def serve(settings: Settings) -> None:
     with open_database(settings) as database:
         app = create_app(settings)
         lifetime = Lifetime("dispatch")
-        lifetime.persist(partial(_dispatch, database, app, settings, lifetime))
+        with Background({"chores": partial(do_chores, database, settings)}, lifetime.stop):
+            lifetime.persist(partial(_dispatch, database, app, settings, lifetime))
 
 
 def _dispatch(database: Database, app: Celery, settings: Settings, lifetime: Lifetime) -> None:

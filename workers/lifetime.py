@@ -55,6 +55,9 @@ class Lifetime:
                 pause = min(pause * 2, _MAX_PAUSE_SECONDS)
         return None
 
-    def _stop(self, number: int, _frame: object) -> None:
+    def stop(self) -> None:
         self._stopping = HEALTH.stopping = True
+
+    def _stop(self, number: int, _frame: object) -> None:
+        self.stop()
         signal.signal(number, signal.SIG_DFL)  # a second signal ends the process at once

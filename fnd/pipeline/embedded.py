@@ -2,6 +2,7 @@
 
 import time
 
+from fnd.pipeline.chores import do_chores
 from fnd.pipeline.explainer import Explainer, next_job
 from fnd.pipeline.follow_up_rules import kinds_served
 from fnd.pipeline.runner import Runner
@@ -14,12 +15,14 @@ from fnd.store.statements import read_clock
 
 
 def work_off(database: Database, stages: Stages, settings: Settings) -> None:
-    """Returns when every post now in the inbox has a verdict or is a dead letter.
+    """Returns when every post now in the inbox has a verdict or is a dead letter, and no chore is left.
 
     Each follow-up that is due is tried once. Those that meet an outage stay for the next call.
     """
     explainer, served = Explainer(database, settings, single_pass=True), kinds_served(settings)
     _assess(database, stages, settings)
+    while do_chores(database, settings):
+        _assess(database, stages, settings)  # the rechecks that a chore has queued
     if "lookup" in served:
         _follow_up(database, explainer, settings, "lookup")
         _assess(database, stages, settings)
@@ -34,11 +37,16 @@ def _assess(database: Database, stages: Stages, settings: Settings) -> None:
         stages.warm(STAGES)  # before the first lease, which a download would outlast
     runner = Runner(database, stages, settings)
     while not inbox.is_done_up_to(database, newest):
-        leases.release_expired(database)
-        if lease := leases.grant(database, settings.batch_size, settings.lease_seconds):
-            _run_chain(runner, lease.token)
-        else:
+        if not assess_batch(database, runner, settings):
             time.sleep(0.2)  # the rest is leased to another process, alive or not
+
+
+def assess_batch(database: Database, runner: Runner, settings: Settings) -> bool:
+    """False if none is free."""
+    leases.release_expired(database)
+    if lease := leases.grant(database, settings.batch_size, settings.lease_seconds):
+        _run_chain(runner, lease.token)
+    return lease is not None
 
 
 def _run_chain(runner: Runner, token: str) -> None:

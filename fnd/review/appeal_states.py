@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from sqlalchemy import Connection, select
 
 from fnd.store.case_tables import cases
+from fnd.store.case_totals import lock_grouping
 from fnd.store.decision_tables import appeals, case_bars, decisions, rulings
 from fnd.store.statements import Values, among
 
@@ -27,7 +28,9 @@ def follow_rulings(connection: Connection, new_rulings: Sequence[Values]) -> Non
         .where(among(connection, appeals.c.ruling_key, by_replaced), appeals.c.state == "open")
         .order_by(appeals.c.case_key)
     )
-    for appeal in connection.execute(query).all():
+    if affected := connection.execute(query).all():
+        lock_grouping(connection)
+    for appeal in affected:
         new = by_replaced[appeal.ruling_key]
         decision = connection.execute(select(decisions).where(decisions.c.key == new["decision_key"])).one()
         repeats = (new["version"], new["action"]) == (appeal.version, new["previous_action"])
@@ -37,13 +40,20 @@ def follow_rulings(connection: Connection, new_rulings: Sequence[Values]) -> Non
             bar(connection, appeal.case_key, decision.actor)
         else:
             close(connection, appeal.key, "moot")
-            case = cases.update().where(cases.c.key == appeal.case_key)
-            connection.execute(case.values(state="closed", **NO_LEASE))
+            set_case_state(connection, appeal.case_key, "closed")
 
 
 def close(connection: Connection, appeal_key: int, state: str) -> None:
     chosen = appeals.update().where(appeals.c.key == appeal_key)
     connection.execute(chosen.values(state=state, closed_at=datetime.now(UTC)))
+
+
+def set_case_state(
+    connection: Connection, case_key: int, state: str, decision_key: int | None = None
+) -> None:
+    """It ends any lease."""
+    case = cases.update().where(cases.c.key == case_key)
+    connection.execute(case.values(state=state, decision_key=decision_key, **NO_LEASE))
 
 
 def bar(connection: Connection, case_key: int, moderator: str, until: float | None = None) -> None:

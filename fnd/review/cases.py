@@ -114,7 +114,8 @@ def merge(connection: Connection, case: Case, into: int, ceiling: float) -> None
     connection.execute(moved.values(case_key=into, similarity=similarity))
     for table in (case_wordings, reports):
         connection.execute(table.update().where(table.c.case_key == case.key).values(case_key=into))
-    connection.execute(cases.update().where(cases.c.key == into).values(growth=cases.c.growth + case.growth))
+    gained = {"growth": cases.c.growth + case.growth, "reports": cases.c.reports + case.reports}
+    connection.execute(cases.update().where(cases.c.key == into).values(gained))
     refresh(connection, case.key)
     refresh(connection, into)
 

@@ -12,13 +12,15 @@ _POINTS_FOR_ORIGIN = {"appeal": 6.0, "report": 3.0, "second_look": 2.0, "edit": 
 _EPOCH = datetime(2026, 1, 1, tzinfo=UTC)
 
 
-def priority(origin: str, opened_at: datetime, risk: float, audience: int, growth: float) -> float:
+def priority(
+    origin: str, opened_at: datetime, risk: float, audience: int, growth: float, reports: int = 0
+) -> float:
     """Only differences have meaning.
 
     All cases gain by waiting, and at one rate, so a later case can be marked down once instead.
     """
     lateness = (opened_at - _EPOCH).total_seconds() / 86_400
-    spread = math.log10(max(1, audience)) + math.log10(1 + growth)
+    spread = math.log10(max(1, audience)) + math.log10(1 + growth) + math.log10(1 + reports)
     return _POINTS_FOR_ORIGIN.get(origin, 0.0) + _POINTS_FOR_RISK * risk + spread - _POINTS_A_DAY * lateness
 
 

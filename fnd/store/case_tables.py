@@ -17,6 +17,7 @@ cases = Table(
     Column("reach", BigInteger, nullable=False, server_default="0"),  # the sum
     Column("growth", Double, nullable=False, server_default="0"),  # posts an hour, lately
     Column("grown_at", Double),  # the Unix time as of which `growth` holds; null when it has died away
+    Column("reports", Integer, nullable=False, server_default="0"),  # how many users' reports it has had
     Column("priority", Double, nullable=False, server_default="0"),  # the highest is served first
     Column("precedent", BigInteger),  # the key of a decision on posts that say the same
     Column("escalated", Boolean, nullable=False, server_default="0"),

@@ -33,6 +33,7 @@ class Case(NamedTuple):
     escalated: bool
     decision_key: int | None
     leased: bool
+    reports: int = 0
 
 
 def lock_grouping(connection: Connection) -> None:
@@ -45,7 +46,8 @@ def lock_cases(connection: Connection, keys: Collection[int]) -> dict[int, Case]
     if not keys:
         return {}
     leased = cases.c.leased_to.is_not(None) & (func.coalesce(cases.c.lease_expires, 0) > clock(connection))
-    query = select(*cases.c[Case._fields[:-1]], leased).where(among(connection, cases.c.key, keys))
+    query = select(*cases.c[Case._fields[:-2]], leased, cases.c.reports)
+    query = query.where(among(connection, cases.c.key, keys))
     return {row[0]: Case(*row) for row in connection.execute(query.order_by(cases.c.key).with_for_update())}
 
 
@@ -59,13 +61,18 @@ def totals(case: Case, joined: int = 0) -> Values:
         "reach": reach,
         "growth": growth,
         "grown_at": now if growth else None,
-        "priority": priority(case.origin, case.opened_at, case.risk, reach + case.size, growth),
+        "priority": priority(case.origin, case.opened_at, case.risk, reach + case.size, growth, case.reports),
     }
 
 
 def store_totals(connection: Connection, by_case: Mapping[int, Values]) -> None:
     if rows := [{"case_key": key, **values} for key, values in by_case.items()]:
         connection.execute(cases.update().where(cases.c.key == bindparam("case_key")), rows)
+
+
+def count_report(connection: Connection, case_key: int) -> None:
+    connection.execute(cases.update().where(cases.c.key == case_key).values(reports=cases.c.reports + 1))
+    store_totals(connection, {case_key: totals(lock_cases(connection, [case_key])[case_key])})
 
 
 def refresh(connection: Connection, case_key: int) -> None:

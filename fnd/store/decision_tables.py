@@ -81,7 +81,7 @@ applications = Table(
     "applications",
     metadata,
     Column("decision_key", BigInteger, primary_key=True, autoincrement=False),
-    Column("case_key", BigInteger),  # the case that it reads or fills, which nobody may take meanwhile
+    Column("case_key", BigInteger),  # the case that it fills, which nobody may take meanwhile
     Column("done_up_to", BigInteger, nullable=False, server_default="0"),
     Index("applications_case", "case_key"),
 )

@@ -20,6 +20,7 @@ def upgrade() -> None:
         sa.Column("reach", sa.BigInteger(), server_default="0", nullable=False),
         sa.Column("growth", sa.Double(), server_default="0", nullable=False),
         sa.Column("grown_at", sa.Double(), nullable=True),
+        sa.Column("reports", sa.Integer(), server_default="0", nullable=False),
         sa.Column("priority", sa.Double(), server_default="0", nullable=False),
         sa.Column("precedent", sa.BigInteger(), nullable=True),
         sa.Column("escalated", sa.Boolean(), server_default="0", nullable=False),

@@ -1,0 +1,124 @@
+"""An author's appeal against the ruling that stands on their post."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from msgspec import Struct
+from sqlalchemy import Connection, Row, select
+
+from fnd.errors import ConflictError, InputError
+from fnd.review import appeal_states, applying, inheritance, notice_links, second_looks, writing
+from fnd.review.cases import members_for, open_case
+from fnd.review.post_locks import find_post, lock_post, lock_unerased
+from fnd.review.rulings import ACTIONS, Standing, Target, read_rulings, rule, standings_of
+from fnd.settings import Settings
+from fnd.store.audit import append_events
+from fnd.store.database import Database
+from fnd.store.decision_tables import appeals
+
+AUTHOR = "author"  # the actor of an appeal that came by the signed link
+
+
+class Appealed(Struct):
+    id: int
+    case_id: int
+    state: str
+    opened_at: datetime
+
+
+def open_appeal(database: Database, settings: Settings, post_id: str, reason: str, actor: str) -> Appealed:
+    return _open(database, settings, find_post(database, post_id), reason, actor)
+
+
+def open_by_link(database: Database, settings: Settings, token: str, reason: str) -> Appealed:
+    with database.snapshot() as connection:
+        post_key = notice_links.post_key_of(connection, token)
+    return _open(database, settings, post_key, reason, AUTHOR)
+
+
+def deadline(settings: Settings, ruling: Standing) -> datetime:
+    return ruling.at + timedelta(days=settings.appeal_days)
+
+
+def appeal_against(connection: Connection, ruling_key: int) -> Row[Any] | None:
+    return connection.execute(select(appeals).where(appeals.c.ruling_key == ruling_key)).first()
+
+
+def obstacle(connection: Connection, settings: Settings, standing: Standing | None) -> str | None:
+    """Why a post with this standing cannot be appealed now, in words for its author."""
+    if standing is None or standing.action == "allow" or standing.undone:
+        return "this post is not restricted, so there is nothing to appeal"
+    if standing.kind == "appeal":
+        return "this post's appeal has been decided"
+    if (appeal := appeal_against(connection, standing.ruling_key)) and appeal.state != "moot":
+        return "this decision has been appealed already"
+    if datetime.now(UTC) > (last := deadline(settings, standing)):
+        return f"the time to appeal ended on {last:%Y-%m-%d}"
+    return None
+
+
+def lock_appeal(connection: Connection, case_key: int) -> Row[Any] | None:
+    """The appeal that a case is about, if any, with its post locked."""
+    query = select(appeals).where(appeals.c.case_key == case_key)
+    if (appeal := connection.execute(query).first()) is None:
+        return None
+    if not lock_unerased(connection, [appeal.post_key]):
+        raise ConflictError("the post of this appeal has been erased")
+    return connection.execute(query).first()  # it may have passed to another ruling before the lock was had
+
+
+def settle(
+    connection: Connection, settings: Settings, appeal: Row[Any], decision_key: int, action: str
+) -> str:
+    """Rules on an appeal from `lock_appeal`, and returns the outcome."""
+    (appealed,) = read_rulings(connection, [appeal.ruling_key])
+    if appealed.undone:
+        raise ConflictError("the decision that was appealed is being undone")
+    if ACTIONS.index(action) > ACTIONS.index(appealed.action):
+        raise InputError(f"an appeal cannot end in an action harsher than {appealed.action}")
+    outcome = appeal_states.outcome(appealed.action, action)
+    appeal_states.close(connection, appeal.key, outcome)
+    rule(
+        connection, settings, [Target(decision_key, appeal.post_key, appealed.version, appealed.verdict_key)]
+    )
+    second_looks.withdraw(connection, appeal.post_key)
+    if outcome == "overturned":
+        inheritance.forget(connection, appealed.decision_key)
+        applying.schedule(connection, decision_key)
+    return outcome
+
+
+def _open(database: Database, settings: Settings, post_key: int, reason: str, actor: str) -> Appealed:
+    reason, now = writing.required(reason, "reason"), datetime.now(UTC)
+    database.hash_id("")  # reads its key, which must not happen inside the transaction
+    with database.transaction() as connection:
+        lock_post(connection, post_key)
+        standings = standings_of(connection, [post_key])
+        if why_not := obstacle(connection, settings, standings.get(post_key)):
+            raise ConflictError(why_not)
+        standing = standings[post_key]
+        case_key = _open_case(connection, database, standing)
+        key = _store(connection, standing, case_key, reason, now)
+        detail = {"appeal_id": key, "case_id": case_key, "decision_id": standing.decision_key}
+        append_events(
+            connection, "appeal_opened", actor, now, [(post_key, detail | {"version": standing.version})]
+        )
+    return Appealed(key, case_key, "open", now)
+
+
+def _open_case(connection: Connection, database: Database, appealed: Standing) -> int:
+    (latest,) = members_for(connection, database, [appealed.post_key])
+    member = latest._replace(version=appealed.version, verdict_key=appealed.verdict_key)
+    case_key = open_case(connection, "appeal", [member], kind="appeal", precedent=appealed.decision_key)
+    appeal_states.bar(connection, case_key, appealed.actor)
+    return case_key
+
+
+def _store(connection: Connection, appealed: Standing, case_key: int, reason: str, now: datetime) -> int:
+    """A moot appeal is taken up again: an undo has brought its ruling back, and it was never heard."""
+    row = {"case_key": case_key, "state": "open", "reason": reason, "opened_at": now, "closed_at": None}
+    if moot := appeal_against(connection, appealed.ruling_key):
+        connection.execute(appeals.update().where(appeals.c.key == moot.key).values(row))
+        return int(moot.key)
+    insert = appeals.insert().values(**row, post_key=appealed.post_key, ruling_key=appealed.ruling_key)
+    return int(connection.execute(insert.returning(appeals.c.key)).scalar_one())
