@@ -6,6 +6,7 @@ from sqlalchemy import Connection
 
 from fnd.pipeline.batch import Batch
 from fnd.pipeline.stages import Stages
+from fnd.review.enforcement_batch import Enforcer
 from fnd.review.grouping_links import Linker
 from fnd.review.grouping_sameness import Sameness
 from fnd.review.grouping_wordings import Wording, wording_of
@@ -38,10 +39,9 @@ class Reviewing:
         opener = CaseOpener(self._database, self._settings, self._linker, posts, wording)
         opener.prepare([key for key, verdict in verdicts.items() if verdict.action == "review"])
 
-        def before(connection: Connection, assessed: Sequence[Assessed]) -> None:
-            return
+        enforcer = Enforcer(self._database, self._settings, self._stages.policy, posts)
 
         def after(connection: Connection, assessed: Sequence[Assessed]) -> None:
-            opener.open(connection, assessed, {a.inbox_key for a in assessed if a.verdict.action == "review"})
+            opener.open(connection, assessed, enforcer.enforce(connection, assessed))
 
-        return Hooks(before, after)
+        return Hooks(enforcer.settle, after)

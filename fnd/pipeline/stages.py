@@ -42,7 +42,8 @@ class Stages:
         self.bundle = bundle or load_bundle(settings.model).with_features(settings.features)
         self.knowledge = Knowledge(evidence, self.bundle.manifest.claim_encoder.id, self.embed_for_claims)
         self.matching = Matching(self.knowledge, self.embed_for_claims, self.bundle)
-        self._scorer = Scorer(self.bundle, load_policy(settings.policy))
+        self.policy = load_policy(settings.policy)
+        self._scorer = Scorer(self.bundle, self.policy)
         self._analyses = Recent(self._analyse, _analysis_bytes, _REMEMBERED_BYTES)
 
     @cached_property

@@ -27,6 +27,7 @@ from fnd.store.history import (
 )
 from fnd.store.intake_tables import repeats
 from fnd.store.known_posts import lock_histories, read_content
+from fnd.store.reach_watches import recheck_reached
 from fnd.store.side_rows import delete_side_rows
 from fnd.store.statements import Values, insert_all
 from fnd.store.tables import contents, inbox, posts, share_trees, versions
@@ -253,4 +254,6 @@ class _Intake:
         ]
         append_events(self.connection, "deleted", "platform", self.now, deleted)
         reaches = {key: history.reach or 0 for key, history in self.changed.items() if history.versions}
+        queued = {row["post_key"] for row in self.rows.get(inbox, ())}  # their verdicts will look at reach
+        recheck_reached(self.connection, reaches.keys() - queued - {key for key, _ in deleted})
         follow_posts(self.connection, reaches, {key for key, _ in deleted})
