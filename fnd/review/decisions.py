@@ -1,4 +1,4 @@
-"""Deciding a case, and undoing a decision. Both are recorded at once; `applying` carries them to the posts."""
+"""Deciding a case, and undoing a decision. Both are recorded here; `applying` takes them to the posts."""
 
 from typing import Any
 
@@ -63,7 +63,7 @@ def decide(
         if appeal:
             decided.outcome = appeals.settle(connection, settings, appeal, key, action)
         else:
-            inheritance.remember(connection, settings, key, case_key)
+            inheritance.remember(connection, key, case_key)
             applying.schedule(connection, key)
     decided.applied = applying.apply_if_small(database, settings, key, case.size)
     return decided

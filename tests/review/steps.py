@@ -20,7 +20,8 @@ SETTINGS = Settings.model_construct()
 
 def assessed(database, *ids, text="The moon is made of cheese"):
     """Stores posts with a verdict each and no case, and returns their keys."""
-    send(database, *(Post(id=each, text=text) for each in ids))
+    for each in ids:  # singly, so that their keys are in this order
+        send(database, Post(id=each, text=text))
     commit(database, *take(database, size=4096))
     return [find_post(database, each) for each in ids]
 

@@ -48,7 +48,9 @@ def test_a_decision_gives_each_post_an_event_without_the_reason(database):
     assert (decided.size, decided.applied) == (2, True)
     detail = {"version": 1, "action": "remove", "previous_action": "allow", "automatic": False}
     detail |= {"decision_id": decided.id, "kind": "review"}
-    assert audited(database, "decision") == [("ann", detail)] * 2
+    trail = audited(database, "decision")
+    assert [(actor, {name: each[name] for name in detail}) for actor, each in trail] == [("ann", detail)] * 2
+    assert "secret" not in str(trail)
     first, second = published(database)
     assert first.pop("notice_url") != second["notice_url"]
     assert first == detail | {"id": "a", "type": "decision", "sequence": 2, "event_id": first["event_id"]}
