@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Row, func, select
 
 from fnd.errors import NotFoundError
+from fnd.review.case_view_decision import decision_row
 from fnd.review.case_view_post import Shown, excerpts, read_shown
 from fnd.review.case_view_queue import first_post, is_leased
 from fnd.store.case_tables import case_posts, cases, reports
 from fnd.store.database import Database
-from fnd.store.decision_tables import appeals, decision_reasons, decisions, rulings
+from fnd.store.decision_tables import appeals, escalations, rulings
 
 WORDINGS_A_PAGE = 8
 MOST_REPORTS = 10
@@ -28,7 +29,7 @@ class Wording(NamedTuple):
 
 
 class CaseView(NamedTuple):
-    """`case` is a row of `cases` with `leased`. Decisions come with `reason` and `undone`.
+    """`case` is a row of `cases` with `leased`.
 
     `appealed` is the decision that the appeal is against, and `shown` is None for a case with no post left.
     """
@@ -43,6 +44,7 @@ class CaseView(NamedTuple):
     appealed: _Row | None
     precedent: _Row | None
     decision: _Row | None
+    escalations: list[_Row]
 
 
 def read_case(database: Database, key: int, post_key: int | None = None, page: int = 1) -> CaseView:
@@ -62,15 +64,11 @@ def read_case(database: Database, key: int, post_key: int | None = None, page: i
             len(wordings) > WORDINGS_A_PAGE,
             *_reports(connection, key),
             appeal,
-            appealed=_decision(connection, appeal.decision_key if appeal else None),
-            precedent=_decision(connection, case.precedent),
-            decision=_decision(connection, case.decision_key),
+            appealed=decision_row(connection, appeal.decision_key if appeal else None),
+            precedent=decision_row(connection, case.precedent),
+            decision=decision_row(connection, case.decision_key),
+            escalations=_escalations(connection, key) if case.escalated else [],
         )
-
-
-def read_decision(database: Database, key: int) -> _Row | None:
-    with database.snapshot() as connection:
-        return _decision(connection, key)
 
 
 def _member(connection: Connection, key: int, post_key: int | None) -> _Row | None:
@@ -114,11 +112,6 @@ def _appeal(connection: Connection, key: int) -> _Row | None:
     return connection.execute(query.where(appeals.c.case_key == key)).first()
 
 
-def _decision(connection: Connection, key: int | None) -> _Row | None:
-    if key is None:
-        return None
-    undos = decisions.alias()
-    reason = select(decision_reasons.c.reason).where(decision_reasons.c.decision_key == key).scalar_subquery()
-    undone = select(undos.c.key).where(undos.c.undoes == key).scalar_subquery()
-    query = select(decisions, reason.label("reason"), undone.label("undone"))
-    return connection.execute(query.where(decisions.c.key == key)).first()
+def _escalations(connection: Connection, key: int) -> list[_Row]:
+    rows = connection.execute(select(escalations).where(escalations.c.case_key == key))
+    return sorted(rows, key=lambda row: row.event_key)

@@ -75,4 +75,6 @@ def _conditions(filters: Filters, user: str, leased: ColumnElement[bool]) -> Ite
         yield cases.c.risk >= filters.least_risk
     if filters.holding:
         mine = leased & (cases.c.leased_to == user)
-        yield {"free": ~leased, "leased": leased, "mine": mine, "escalated": cases.c.escalated}[filters.holding]
+        yield {"free": ~leased, "leased": leased, "mine": mine, "escalated": cases.c.escalated}[
+            filters.holding
+        ]

@@ -1,11 +1,11 @@
 """From a template to a response, with what every page needs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Request
-from fastapi.responses import HTMLResponse, RedirectResponse
+from fastapi.responses import HTMLResponse, RedirectResponse, StreamingResponse
 from jinja2 import Environment, FileSystemLoader
 
 from fnd.errors import ConflictError, FndError, ForbiddenError, InputError, InvalidPostError, TooManyError
@@ -24,6 +24,8 @@ _DONE = {
     "undone": "The decision is undone.",
     "nothing": "There is no case for you to take.",
     "password": "Your password is changed.",
+    "stopped": "Automatic enforcement is stopped. Scoring goes on.",
+    "resumed": "Automatic enforcement is on.",
     "replayed": "Replayed: it is no longer a dead letter.",
 }
 
@@ -72,7 +74,14 @@ def render_bare(template: str, error: FndError | None = None, **values: object) 
 
 
 def redirect(path: str, **query: object) -> RedirectResponse:
-    return RedirectResponse(f"{path}?{urlencode(query)}" if query else path, 303)
+    return RedirectResponse(path + _link({}, query).removesuffix("?"), 303)
+
+
+def download(parts: Iterator[bytes], name: str, media_type: str) -> StreamingResponse:
+    """`name` holds nothing that a user wrote."""
+    return StreamingResponse(
+        parts, 200, {"Content-Disposition": f'attachment; filename="{name}"'}, media_type
+    )
 
 
 def _link(query: Mapping[str, str], changes: Mapping[str, object]) -> str:

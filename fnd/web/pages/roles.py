@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import Depends, Path
+from fastapi import Depends, Path, Query
 
 from fnd.review.queue import LAST_KEY
 from fnd.review.users import User
@@ -17,6 +17,7 @@ Staff = Annotated[User, Depends(staff)]
 Moderator = Annotated[User, Depends(moderators)]
 Admin = Annotated[User, Depends(admins)]
 Key = Annotated[int, Path(ge=1, le=LAST_KEY)]
+OptionalKey = Annotated[int | None, Query(ge=1, le=LAST_KEY)]
 
 _SECTIONS = (
     ("/queue", "Queue", staff),
