@@ -91,6 +91,7 @@ def group(connection: Connection, flagged: Mapping[bytes, Copies], links: Links)
 class _Placing:
     def __init__(self, connection: Connection, links: Links) -> None:
         self._connection, self._links, self._encoder = connection, links, links.linker.encoder
+        self._sameness = links.linker.sameness
         self._cases: dict[int, _Group] = {}
         self._new: list[_Group] = []
         self._homes: dict[int | bytes, _Group] = {}  # by what a link points to
@@ -118,9 +119,10 @@ class _Placing:
 
     def place(self, digest: bytes, copies: Copies, twin: Twin | None) -> None:
         alike: defaultdict[_Group, float] = defaultdict(float)
-        for to, similarity in self._links.of[digest]:
-            if to in self._homes:
-                found = self._homes[to].current()
+        for to, (similarity, _, remark) in self._links.of[digest]:
+            found = self._homes[to].current() if to in self._homes else None
+            # One mocking post that slipped into a hoax's case must not bring in all who mock in its words.
+            if found and all(self._sameness.makes(each.said, remark) for each in found.wordings[:1]):
                 alike[found] = max(alike[found], similarity)
         fitting = [each for each in alike if not self._strays(copies.wording, each)]
         takers = sorted((each for each in fitting if each.takes_wordings), key=_seniority)
@@ -138,7 +140,7 @@ class _Placing:
         return self._new[-1]
 
     def _particulars(self, wording: Wording) -> Particulars:
-        return particulars_of(self._links.linker.sameness.gist(wording.said))
+        return particulars_of(self._sameness.gist(wording.said))
 
     def _strays(self, wording: Wording, home: _Group) -> bool:
         if wording.said.claims and any(wording.said.claims == each.said.claims for each in home.wordings):

@@ -10,7 +10,7 @@ import numpy as np
 from sqlalchemy import Column, Connection, func, select
 
 from fnd.review.grouping_wordings import Said, Stored, Wording
-from fnd.store.case_tables import case_wordings
+from fnd.store.case_tables import case_wordings, cases
 from fnd.store.statements import among, insert_all
 
 LEAST_OVERLAP = 0.2
@@ -78,12 +78,14 @@ def read_wordings(
     """Oldest first. Those of another encoder come without their vectors."""
     if not keys:
         return []
-    query = select(*case_wordings.c["key", "case_key", "encoder", "vector", "body"])
+    case_size = select(cases.c.size).where(cases.c.key == case_wordings.c.case_key).scalar_subquery()
+    query = select(case_size, *case_wordings.c["key", "case_key", "encoder", "vector", "body"])
+    rows = connection.execute(query.where(among(connection, by, keys))).all()
     found = []
-    for key, case_key, theirs, packed, body in connection.execute(query.where(among(connection, by, keys))):
+    for size, key, case_key, theirs, packed, body in rows:
         usable = packed and theirs == encoder
         vector = np.frombuffer(packed, "<f2").astype(np.float32) if usable else None
-        found.append(Stored(key, case_key, Wording(msgspec.json.decode(body, type=Said), vector)))
+        found.append(Stored(key, case_key, size, Wording(msgspec.json.decode(body, type=Said), vector)))
     return sorted(found, key=lambda each: each.key)
 
 

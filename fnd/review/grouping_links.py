@@ -9,21 +9,38 @@ import numpy as np
 from sqlalchemy import Connection
 
 from fnd.review.grouping_index import LEAST_OVERLAP, WordingIndex, read_wordings
-from fnd.review.grouping_sameness import Sameness
+from fnd.review.grouping_sameness import Likeness, Sameness
 from fnd.review.grouping_wordings import Stored, Wording
 from fnd.store.case_tables import case_wordings
 
-_WORTH_COMPARING = 0.62
+_POSTS_THAT_SPREAD = 3
+_WORTH_COMPARING = 0.68
 _CASES_TRIED = 5
 _TRIES_A_CASE = 3
-_MATES_TRIED = 4
+_MATES_TRIED = 5
+
+
+class _Bar(NamedTuple):
+    overlap: float
+    score: float
+
+
+# A post that looks like a spreading hoax usually is it. One that looks like a lone post often is not.
+_SPREADING, _LONE = _Bar(LEAST_OVERLAP, 0.91), _Bar(0.4, 0.97)
+
+
+class _Pair(NamedTuple):
+    digest: bytes
+    to: int | bytes
+    other: Wording
+    bar: _Bar
 
 
 class Link(NamedTuple):
     """`to` is a stored wording's key, or the digest of a post in the batch."""
 
     to: int | bytes
-    similarity: float
+    likeness: Likeness
 
 
 class Linker:
@@ -66,16 +83,24 @@ class Links:
         if not wordings:
             return
         shortlists, newest = self.linker.shortlists(connection, wordings, self._seen)
-        tried: list[tuple[bytes, int | bytes, Wording]] = [
-            (digest, each.key, each.wording) for digest, found in shortlists.items() for each in found
+        pairs = [
+            _Pair(digest, each.key, each.wording, _bar(each.case_size))
+            for digest, found in shortlists.items()
+            for each in found
         ]
         if wordings.keys() - self._seen.keys():
-            tried += [(digest, mate, wordings[mate]) for digest, mate in _mates(wordings)]
+            pairs += _mates(wordings)
         self._seen |= dict.fromkeys(wordings, newest)
-        pairs = [(wordings[digest].said, other.said) for digest, _, other in tried]
-        for (digest, to, other), similarity in zip(tried, self.linker.sameness.of(pairs), strict=True):
-            if similarity or _same_claims(wordings[digest], other):
-                self.of[digest].append(Link(to, similarity or 1.0))
+        found = self.linker.sameness.of([(wordings[each.digest].said, each.other.said) for each in pairs])
+        for (digest, to, other, bar), likeness in zip(pairs, found, strict=True):
+            if _same_claims(wordings[digest], other):
+                self.of[digest].append(Link(to, Likeness(likeness.similarity if likeness else 0.0)))
+            elif likeness and likeness.score >= bar.score:
+                self.of[digest].append(Link(to, likeness))
+
+
+def _bar(posts: int) -> _Bar:
+    return _SPREADING if posts >= _POSTS_THAT_SPREAD else _LONE
 
 
 def _same_claims(one: Wording, other: Wording) -> bool:
@@ -91,22 +116,37 @@ def _likeliest(wording: Wording, found: Sequence[Stored]) -> list[Stored]:
         has_turn = (
             tries[each.case_key] < _TRIES_A_CASE if each.case_key in tries else len(tries) < _CASES_TRIED
         )
-        if has_turn and cosines[each.key] >= _WORTH_COMPARING:
+        least = _bar(each.case_size).overlap
+        if has_turn and cosines[each.key] >= _WORTH_COMPARING and wording.overlap(each.wording) >= least:
             tries[each.case_key] += 1
             kept.append(each)
     return kept
 
 
-def _mates(wordings: Mapping[bytes, Wording]) -> Iterable[tuple[bytes, bytes]]:
+def _mates(wordings: Mapping[bytes, Wording]) -> Iterable[_Pair]:
     firsts: dict[tuple[str, ...], bytes] = {}
     for digest, each in wordings.items():
         if each.said.claims and firsts.setdefault(each.said.claims, digest) != digest:
-            yield digest, firsts[each.said.claims]
-    worded = [(digest, each) for digest, each in wordings.items() if each.said.text]
-    vectors = np.array([each.vector for _, each in worded])
-    near = np.tril(vectors @ vectors.T, -1) if worded else vectors
-    for row, (digest, each) in enumerate(worded):
-        earlier = np.flatnonzero(near[row] >= _WORTH_COMPARING)
-        for mate, other in (worded[n] for n in earlier[np.argsort(-near[row, earlier])[:_MATES_TRIED]]):
-            if 2 * len(each.terms & other.terms) >= LEAST_OVERLAP * (len(each.terms) + len(other.terms)):
-                yield digest, mate
+            yield _Pair(digest, firsts[each.said.claims], wordings[firsts[each.said.claims]], _LONE)
+    overlaps = _overlaps_with_nearest({digest: each for digest, each in wordings.items() if each.said.text})
+    close = Counter(
+        digest for pair, overlap in overlaps.items() if overlap >= _LONE.overlap for digest in pair
+    )
+    for (digest, mate), overlap in overlaps.items():
+        if overlap >= (bar := _bar(1 + max(close[digest], close[mate]))).overlap:
+            yield _Pair(digest, mate, wordings[mate], bar)
+
+
+def _overlaps_with_nearest(wordings: Mapping[bytes, Wording]) -> dict[tuple[bytes, bytes], float]:
+    """Each wording with the earlier ones nearest to it."""
+    if not wordings:
+        return {}
+    digests, vectors = list(wordings), np.array([each.vector for each in wordings.values()])
+    cosines = np.tril(vectors @ vectors.T, -1)
+    nearest = np.argsort(-cosines, axis=1)[:, :_MATES_TRIED].tolist()
+    return {
+        (digest, digests[column]): wordings[digest].overlap(wordings[digests[column]])
+        for row, digest in enumerate(digests)
+        for column in nearest[row]
+        if cosines[row, column] >= _WORTH_COMPARING
+    }

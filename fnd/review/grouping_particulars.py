@@ -20,13 +20,14 @@ _VALUES = {
 _SCALES = {"dozen": 12, "hundred": 100, "k": 10**3, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _FIGURE = re.compile(r"\d{1,15}(?:\.\d+)?")
 _RUNS_ON = re.compile(r"[\w,%'] \Z")
+_NATION = re.compile(r"\w{2,}(?:ians?|[bcm]ans?|[nmu]ese|[tnr]ish|eli)")
 _IN_A_NAME = re.compile(r"(?:[^\W\d]-?|[#@]\w*)\Z")
 # Embeddings put each of these beside its opposite.
 _OPPOSITES = [
     [frozenset(stems(side)) for side in pair.split("/")]
     for pair in (
         "increase raise rise rose boost higher double strengthen/decrease lower reduce cut fall fell weaken",
-        "cause trigger spread/cure prevent heal protect treat",
+        "cause trigger spread/cure prevent heal protect treat beat",
         "safe harmless healthy/unsafe dangerous harmful toxic deadly",
         "ban outlaw forbid prohibit illegal/allow legalise legalize permit legal require mandatory",
         "win won/lose lost",
@@ -57,11 +58,7 @@ def particulars_of(text: str) -> Particulars:
     words = words_in(text, 0, len(text))
     capitalised = [word for word in words if word.is_name and not word.is_number]
     shouted = len(capitalised) > 0.7 * sum(bool(word.stem) for word in words)
-    names = [
-        word
-        for word in capitalised
-        if not shouted and _RUNS_ON.search(text[max(0, word.start - 2) : word.start]) and not _stressed(word)
-    ]
+    names = [word for word in capitalised if not shouted and _is_surely_a_name(text, word)]
     denials = sum(word.plain in _DENIALS for word in words)
     numbers, poles = _numbers(text, words), _poles({word.stem for word in words})
     return Particulars(_short(names), _short(capitalised), numbers, _short(words), denials, poles)
@@ -72,8 +69,10 @@ def _poles(present: set[str]) -> frozenset[int]:
     return frozenset(number * side for number, side in enumerate(sides, 1) if side)
 
 
-def _stressed(word: Word) -> bool:
-    return word.written.isupper() and len(word.written) > _NAME_LETTERS
+def _is_surely_a_name(text: str, word: Word) -> bool:
+    if word.written.isupper() and len(word.written) > _NAME_LETTERS:
+        return False
+    return bool(_RUNS_ON.search(text[max(0, word.start - 2) : word.start]) or _NATION.fullmatch(word.plain))
 
 
 def _short(words: Sequence[Word]) -> frozenset[str]:

@@ -5,7 +5,7 @@ mean the same, and the frames must both pass it on.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -20,14 +20,18 @@ from fnd.evidence.matching.words import stems
 from fnd.review.grouping_particulars import differ, particulars_of
 from fnd.review.grouping_wordings import Said
 
-_SAME_MEANING = 0.76
+_RELATED = 0.68
 _SAME_WORD = 0.5
+_WEIGHT_OF_THE_REST = 0.4
+_REST_ON_ONE_SIDE = 0.4
 _MOST_OF_A_POST = 0.6
 _NEARLY_ALL = 0.8
 _CLAUSE_END = re.compile(
     r"[:|…!?](?!\d)| [-–—]+ |[\u2190-\u2bff\U0001f000-\U0001faff]|(?:[#@]\w+ ?){2,}|#\w+\W*$|^RT\b"
 )
 _TAG = re.compile(r"[#@]\w+")
+_NEW_START = re.compile(r"(?<=[a-z]) [A-Z][a-z]+")
+_HYPE_NAMES = frozenset({"america", "american", "americans", "earth", "god", "government", "house", "jesus"})
 _EDGES = " \n.,;\"'"
 _ASKED = re.compile(r"[\"' !]*\?")
 _NO_REMARK = frozenset({"HYPE", "TAG", "SMALL", "SIGN", *".,:;!-|@*>&()[]"})
@@ -44,24 +48,59 @@ class _Part(NamedTuple):
     frame: Frame
 
 
+class _Difference(NamedTuple):
+    """In a swap, so many words are shared that the cosine of the sentences says little."""
+
+    lost: str
+    added: str
+    is_a_swap: bool
+
+
+class Likeness(NamedTuple):
+    """`score` is the `similarity` of the parts, plus some of that of the words that they do not share.
+
+    `remark` has the words that both posts add, if those may mean that they are not passing it on.
+    """
+
+    similarity: float
+    score: float = 0.0
+    remark: frozenset[str] = frozenset()
+
+
 class Sameness:
     def __init__(self, reader: FrameReader, embed: Embed) -> None:
         self._reader, self._embed = reader, embed
         self._clauses = lru_cache(4096)(self._cut)
         self._kinds = lru_cache(8192)(reader.inputs.kinds_in)
 
-    def of(self, pairs: Sequence[tuple[Said, Said]]) -> list[float]:
-        """For each pair how alike they are, or 0 if they are not the same. The cheapest tests come first."""
+    def of(self, pairs: Sequence[tuple[Said, Said]]) -> list[Likeness | None]:
+        """None for a pair that does not say the same. The cheapest tests come first."""
         parts = {n: found for n, pair in enumerate(pairs) if (found := self._comparable(*pair))}
         cosines = self._cosines([(one.text, other.text) for one, other in parts.values()])
-        alike = {n: cosine for n, cosine in zip(parts, cosines, strict=True) if cosine >= _SAME_MEANING}
-        swaps = {n: swap for n in alike if (swap := _swap(parts[n][0].text, parts[n][1].text))}
-        for n, cosine in zip(swaps, self._cosines(list(swaps.values())), strict=True):
-            if cosine < _SAME_WORD or all(words[0].isupper() for words in swaps[n]):
-                del alike[n]
-        remarks = self._remarks({part.frame for n in alike for part in parts[n]})
-        agreeing = {n for n in alike if remarks[parts[n][0].frame] == remarks[parts[n][1].frame]}
-        return [alike[n] if n in agreeing else 0.0 for n in range(len(pairs))]
+        alike = {n: cosine for n, cosine in zip(parts, cosines, strict=True) if cosine >= _RELATED}
+        rests = self._rests({n: _difference(parts[n][0].text, parts[n][1].text) for n in alike})
+        remarks = self._remarks({part.frame for n in rests for part in parts[n]})
+        found: list[Likeness | None] = [None] * len(pairs)
+        for n, rest in rests.items():
+            one, other = (remarks[part.frame] for part in parts[n])
+            if one == other:
+                found[n] = Likeness(alike[n], alike[n] + _WEIGHT_OF_THE_REST * rest, one)
+        return found
+
+    def _rests(self, differences: Mapping[int, _Difference]) -> dict[int, float]:
+        """How alike the unshared words are. Two claims on one topic are near, but these words are not."""
+        rests = dict.fromkeys(differences, _REST_ON_ONE_SIDE)
+        both = {n: each for n, each in differences.items() if each.lost and each.added}
+        cosines = self._cosines([(each.lost.lower(), each.added.lower()) for each in both.values()])
+        for (n, each), cosine in zip(both.items(), cosines, strict=True):
+            rests[n] = cosine
+            names = each.lost.istitle() and each.added.istitle()
+            if each.is_a_swap and (names or cosine < _SAME_WORD):
+                del rests[n]
+        return rests
+
+    def makes(self, said: Said, remark: frozenset[str]) -> bool:
+        return not remark or remark <= {token for token, _ in self._kinds(said.text)}
 
     def gist(self, said: Said) -> str:
         """The text without the hype and tags at its ends."""
@@ -104,13 +143,24 @@ class Sameness:
         clauses = []
         for start, end in sentences(text):
             for mark in [*(found.span() for found in _CLAUSE_END.finditer(text, start, end)), (end, end)]:
-                words = text[start : mark[0]]
-                first, last = mark[0] - len(words.lstrip(_EDGES)), start + len(words.rstrip(_EDGES))
+                words = self._before_hype(text[start : mark[0]])
+                first, last = (
+                    start + len(words) - len(words.lstrip(_EDGES)),
+                    start + len(words.rstrip(_EDGES)),
+                )
                 subjects, kinds = frozenset(stems(words)), [kind for _, kind in self._kinds(words)]
                 if len(subjects) >= 3 and kinds.count("OTHER") >= 2:
                     clauses.append(_Clause(first, last, subjects))
                 start = mark[1]
         return clauses
+
+    def _before_hype(self, clause: str) -> str:
+        """People leave out the full stop before "Share before they delete it"."""
+        for found in _NEW_START.finditer(clause):
+            kinds = [kind for _, kind in self._kinds(clause[found.start() :])]
+            if "HYPE" in kinds and "OTHER" not in kinds and found[0].strip().lower() not in _HYPE_NAMES:
+                return clause[: found.start()]
+        return clause
 
     def _shared(self, text: str, other: str) -> Range | None:
         """From the first clause on the other's subject to the last, if that is most of what the text says."""
@@ -158,11 +208,8 @@ def _narrowed(text: str, part: Range, claim: str) -> Range:
     return (place.start, place.end) if len(rest) >= (1 if place.copy else 3) else part
 
 
-def _swap(one: str, other: str) -> tuple[str, str] | None:
-    """The words by which two sentences differ, if they share so many that their cosine says little."""
+def _difference(one: str, other: str) -> _Difference:
     here, there = ([word for word in words_in(text, 0, len(text)) if word.stem] for text in (one, other))
     shared = {word.stem for word in here} & {word.stem for word in there}
     lost, added = ([word.written for word in words if word.stem not in shared] for words in (here, there))
-    if lost and added and len(shared) >= 2 * min(len(lost), len(added)):
-        return " ".join(lost), " ".join(added)
-    return None
+    return _Difference(" ".join(lost), " ".join(added), len(shared) >= 2 * max(len(lost), len(added)))
