@@ -2,6 +2,7 @@
 
 import time
 
+from fnd.pipeline.rechecks import recheck_step
 from fnd.review.applying import apply_chunk
 from fnd.settings import Settings
 from fnd.store.case_totals import cool
@@ -16,4 +17,4 @@ def do_chores(database: Database, settings: Settings) -> bool:
     applied = apply_chunk(database, settings)
     if applied and database.is_sqlite:
         time.sleep(_SQLITE_PAUSE_SECONDS)
-    return any([applied, cool(database)])
+    return any([applied, cool(database), recheck_step(database, settings)])

@@ -1,7 +1,7 @@
 """An author's appeal against the ruling that stands on their post."""
 
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 from sqlalchemy import Connection, Row, select
@@ -24,6 +24,11 @@ class Appealed(Struct):
     case_id: int
     state: str
     opened_at: datetime
+
+
+class Hearing(NamedTuple):
+    appeal_key: int
+    appealed: Standing
 
 
 def open_appeal(database: Database, settings: Settings, post_id: str, reason: str, actor: str) -> Appealed:
@@ -57,33 +62,40 @@ def obstacle(connection: Connection, settings: Settings, standing: Standing | No
     return None
 
 
-def lock_appeal(connection: Connection, case_key: int) -> Row[Any] | None:
-    """The appeal that a case is about, if any, with its post locked."""
-    query = select(appeals).where(appeals.c.case_key == case_key)
-    if (appeal := connection.execute(query).first()) is None:
+def begin_hearing(connection: Connection, case_key: int, action: str) -> Hearing | None:
+    """If the case is an appeal, locks its post and, for an overturn, stops inheritance.
+
+    Both must come before the case's own lock, and are rolled back if the user may not decide it.
+    """
+    of_case = appeals.c.case_key == case_key
+    if (post_key := connection.scalar(select(appeals.c.post_key).where(of_case))) is None:
         return None
-    if not lock_unerased(connection, [appeal.post_key]):
+    if not lock_unerased(connection, [post_key]):
         raise ConflictError("the post of this appeal has been erased")
-    return connection.execute(query).first()  # it may have passed to another ruling before the lock was had
+    # Read under the lock, since an appeal can pass to another ruling.
+    if (appeal := connection.execute(select(appeals).where(of_case)).first()) is None:
+        return None
+    (appealed,) = read_rulings(connection, [appeal.ruling_key])
+    if action != appealed.action:
+        inheritance.forget(connection, appealed.decision_key)
+    return Hearing(appeal.key, appealed)
 
 
 def settle(
-    connection: Connection, settings: Settings, appeal: Row[Any], decision_key: int, action: str
+    connection: Connection, settings: Settings, hearing: Hearing, decision_key: int, action: str
 ) -> str:
-    """Rules on an appeal from `lock_appeal`, and returns the outcome."""
-    (appealed,) = read_rulings(connection, [appeal.ruling_key])
+    """Rules on the appeal, and returns the outcome."""
+    appeal_key, appealed = hearing
     if appealed.undone:
         raise ConflictError("the decision that was appealed is being undone")
     if ACTIONS.index(action) > ACTIONS.index(appealed.action):
         raise InputError(f"an appeal cannot end in an action harsher than {appealed.action}")
     outcome = appeal_states.outcome(appealed.action, action)
-    appeal_states.close(connection, appeal.key, outcome)
-    rule(
-        connection, settings, [Target(decision_key, appeal.post_key, appealed.version, appealed.verdict_key)]
-    )
-    second_looks.withdraw(connection, appeal.post_key)
+    appeal_states.close(connection, appeal_key, outcome)
+    target = Target(decision_key, appealed.post_key, appealed.version, appealed.verdict_key)
+    rule(connection, settings, [target])
+    second_looks.withdraw(connection, appealed.post_key)
     if outcome == "overturned":
-        inheritance.forget(connection, appealed.decision_key)
         applying.schedule(connection, decision_key)
     return outcome
 

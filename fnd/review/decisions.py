@@ -50,7 +50,7 @@ def decide(
     with database.transaction() as connection:
         # First, so that nothing else is locked while it waits for an import of claims to end.
         claim_id = add_finding(connection, finding) if finding else None
-        appeal = appeals.lock_appeal(connection, case_key)
+        appeal = appeals.begin_hearing(connection, case_key, action)
         case = queue.lock_held(connection, case_key, user, admin)
         key = new_decision(connection, case.kind, action, user, case_key=case_key, leased_at=case.leased_at)
         connection.execute(

@@ -131,7 +131,7 @@ def _restriction(connection: Connection, post_key: int, standing: Standing | Non
     return max(restrictions, key=lambda each: each.ruling_key)
 
 
-def _how_found(connection: Connection, ruling: Standing) -> Row[Any]:
+def _how_found(connection: Connection, ruling: Standing) -> Row[*tuple[Any, ...]]:
     query = (
         select(rulings.c.automatic, cases.c.origin, verdicts.c.verdict)
         .join_from(rulings, decisions, decisions.c.key == rulings.c.decision_key)

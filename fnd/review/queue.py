@@ -97,7 +97,8 @@ def lock_held(connection: Connection, case_key: int, user: str, admin: bool) -> 
 def _first_post(connection: Connection, case_key: int) -> int | None:
     check_key(case_key, "case")
     query = select(case_posts.c.post_key).where(case_posts.c.case_key == case_key)
-    return connection.scalar(query.order_by(case_posts.c.post_key).limit(1))
+    first: int | None = connection.scalar(query.order_by(case_posts.c.post_key).limit(1))
+    return first
 
 
 def check_key(key: int, what: str) -> None:

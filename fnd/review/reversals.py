@@ -41,7 +41,7 @@ def _target(undo_key: int, falling: Standing, earlier: Standing | None) -> Targe
 
 def _earlier_rulings(connection: Connection, falling: Collection[Standing]) -> dict[int, Standing]:
     """By post key, the last ruling before each whose own decision has not been undone."""
-    found = {}
+    found: dict[int, Standing] = {}
     while keys := [each.replaces for each in falling if each.replaces]:
         earlier = read_rulings(connection, keys)
         found |= {each.post_key: each for each in earlier if not each.undone}
