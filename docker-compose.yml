@@ -159,6 +159,13 @@ services:
     command: [fnd-worker, relay]
     depends_on: *with-kafka
 
+  web:
+    <<: *stages
+    command: [fnd, serve, --host, 0.0.0.0]
+    ports: ["127.0.0.1:${WEB_HOST_PORT:-8000}:8000"]
+    depends_on:
+      migrate: {condition: service_completed_successfully}
+
   run-gpu:
     <<: *stages
     profiles: [gpu]

@@ -21,14 +21,13 @@ class Settings(BaseSettings):
     device: str = Field(default="auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
     threads: int | None = Field(default=None, ge=1)
     policy: Path | None = None
+    recheck_days: float = Field(default=7, ge=0, le=36_500)
     features: Path | None = None
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     http_host: str = "127.0.0.1"
     http_port: int | None = Field(default=None, ge=0, le=65_535)
-    public_url: str | None = Field(default=None, pattern=r"^https?://[^\s/?#]+/?$")
     trusted_proxies: str = "127.0.0.1,::1"
     session_hours: float = Field(default=12, gt=0, le=8760)
-    metrics_token: str | None = Field(default=None, repr=False, pattern=r"^[!-~]{16,}$")
 
     # These two may hold passwords.
     database_url: str | None = Field(default=None, repr=False)

@@ -34,5 +34,5 @@ ENV PATH=/opt/fnd/bin:$PATH \
 # A number, because Kubernetes cannot tell from a name that the user is not root.
 USER 10001:10001
 WORKDIR /home/fnd
-EXPOSE 9464
+EXPOSE 8000 9464
 CMD ["fnd", "--help"]

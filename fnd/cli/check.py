@@ -1,4 +1,4 @@
-"""`fnd check` and `fnd demo`."""
+"""`fnd check`."""
 
 import sys
 from collections.abc import Iterator
@@ -59,15 +59,6 @@ def check(
         print(f"skipped {faults.skipped:,} that are deletes or not public posts", file=sys.stderr)
     if faults.count:
         raise typer.Exit(1)
-
-
-def demo() -> None:
-    """Assess a few dozen invented posts and print the verdicts with their reasons."""
-    from fnd.cli.output import print_table
-    from fnd.pipeline.samples import assess_samples
-
-    posts, verdicts = assess_samples()
-    print_table(verdicts, [post.title or post.text for post in posts])
 
 
 class Faults:

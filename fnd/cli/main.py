@@ -10,6 +10,7 @@ from fnd.cli import (
     dead_letters,
     demo,
     doctor,
+    enforcement,
     erase,
     features,
     prune,
@@ -44,6 +45,7 @@ app.command()(serve.serve)
 app.command()(demo.demo)
 app.add_typer(users.app, name="users")
 app.add_typer(claims.app, name="claims")
+app.add_typer(enforcement.app, name="enforcement")
 app.add_typer(sources.app, name="sources")
 app.add_typer(features.app, name="features")
 app.add_typer(audit.app, name="audit")

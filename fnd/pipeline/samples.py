@@ -15,8 +15,18 @@ from fnd.scoring.verdict import Verdict
 SAMPLES = Path(__file__).parents[1] / "samples"
 
 
+def sample_posts(name: str = "posts") -> list[Post]:
+    return [each for each in read_posts(SAMPLES / f"{name}.jsonl") if isinstance(each, Post)]
+
+
+def sample_claims() -> list[Claim]:
+    return [each for each in read_claims(SAMPLES / "claims.jsonl") if isinstance(each, Claim)]
+
+
+def sample_ratings() -> list[SourceRating]:
+    return [each for each in read_ratings(SAMPLES / "sources.csv") if isinstance(each, SourceRating)]
+
+
 def assess_samples() -> tuple[list[Post], list[Verdict]]:
-    posts = [each for each in read_posts(SAMPLES / "posts.jsonl") if isinstance(each, Post)]
-    claims = [each for each in read_claims(SAMPLES / "claims.jsonl") if isinstance(each, Claim)]
-    ratings = [each for each in read_ratings(SAMPLES / "sources.csv") if isinstance(each, SourceRating)]
-    return posts, Detector(evidence=FixedEvidence(claims, ratings)).check(posts)
+    posts = sample_posts()
+    return posts, Detector(evidence=FixedEvidence(sample_claims(), sample_ratings())).check(posts)

@@ -61,6 +61,19 @@ def line_texts(lines: Iterator[str], lists: Collection[str]) -> Iterator[str]:
         yield from texts
 
 
+def items_under(text: str, key: str) -> Iterator[str]:
+    """The text of each item of `{key: [...]}`, valid or not. Raises InputError for anything else."""
+    scanner = _Scanner([text])
+    opening = scanner.close(0, until_lists=[key]) if scanner.peek() == "{" else ""
+    if not opening.endswith("["):
+        raise InputError(f'expected a JSON object like {{"{key}": [...]}}')
+    while scanner.peek() != "]":
+        yield scanner.value()
+    scanner.close(2)
+    if scanner.peek():
+        raise InputError("there is more after the JSON object")
+
+
 class _Scanner:
     """Counts the brackets outside strings, holding little more than one value."""
 

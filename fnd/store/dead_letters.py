@@ -48,13 +48,15 @@ def remove_dead_letter(connection: Connection, key: int) -> bool:
     return connection.execute(dead_letters.delete().where(dead_letters.c.key == key)).rowcount == 1
 
 
-def read_dead_letters(database: Database, keys: Collection[int] | None = None) -> Iterator[StoredLetter]:
+def read_dead_letters(
+    database: Database, keys: Collection[int] | None = None, after: int = 0
+) -> Iterator[StoredLetter]:
     """Those there now, oldest first. No transaction is open while the caller has one."""
     query = (
         select(*dead_letters.c[("key", "at", *DeadLetter._fields)]).order_by(dead_letters.c.key).limit(_PAGE)
     )
     with database.snapshot() as connection:
-        last, newest = 0, connection.scalar(select(func.max(dead_letters.c.key))) or 0
+        last, newest = after, connection.scalar(select(func.max(dead_letters.c.key))) or 0
         if keys is not None:
             query = query.where(among(connection, dead_letters.c.key, keys))
     while last < newest:

@@ -5,12 +5,15 @@ from datetime import UTC, datetime
 
 from sqlalchemy import select, union
 
+from fnd.errors import ConflictError, NotFoundError
+from fnd.posts.mappings.loading import mappings_by_topic
 from fnd.posts.mappings.mapping import Mapping
 from fnd.posts.mappings.messages import read_message
 from fnd.posts.post import Post, Rejected, Skipped
+from fnd.settings import Settings
 from fnd.store.audit import lock_posts
 from fnd.store.database import Database
-from fnd.store.dead_letters import DeadLetter, remove_dead_letter
+from fnd.store.dead_letters import DeadLetter, read_dead_letters, remove_dead_letter
 from fnd.store.history import FILE_STREAM, ROW_NUMBER_TAKEN, Arrival, is_update
 from fnd.store.intake import receive
 from fnd.store.known_posts import read_content
@@ -38,6 +41,21 @@ def replay(database: Database, key: int, letter: DeadLetter, mapping: Mapping | 
     outcomes = receive(database, arrivals, refused.append, replaces=key)
     counted: Values = {str(name): count for name, count in outcomes.items()}
     return counted | ({"cause": refused[0].cause} if refused else {})
+
+
+def replay_by_key(database: Database, settings: Settings, key: int) -> Values:
+    """As `replay`, with the mapping that the settings give the letter's topic."""
+    if (stored := next(read_dead_letters(database, [key]), None)) is None:
+        raise NotFoundError(f"no dead letter has the key {key}")
+    if not (topic := topic_to_map(stored.letter)):
+        return replay(database, key, stored.letter, None)
+    if topic not in settings.posts_topics:
+        raise ConflictError(
+            f"FND_KAFKA_POSTS_TOPIC does not name {topic}: use `fnd dead-letters replay {key} --mapping NAME`"
+        )
+    return replay(
+        database, key, stored.letter, mappings_by_topic(settings.mapping, settings.posts_topics)[topic]
+    )
 
 
 def topic_to_map(letter: DeadLetter) -> str | None:

@@ -6,6 +6,6 @@ rule_files: [alerts.yml]
 scrape_configs:
   - job_name: fnd
     dns_sd_configs:
-      - names: [ingest, dispatch, run, run-gpu, relay]
+      - names: [ingest, dispatch, run, run-gpu, relay, web]
         type: A
         port: 9464

@@ -8,7 +8,7 @@ import pytest
 
 from fnd.pipeline.stages import STAGES
 from fnd.settings import Settings
-from tests.deploy.product import DOCKERFILE, check_startable, stages_of
+from tests.deploy.product import DOCKERFILE, check_startable, parse, stages_of
 from tests.deploy.tools import PASSWORDS, ROOT, compose_config, compose_services, output, run
 from workers.health import Health
 from workers.monitor import Monitor
@@ -30,7 +30,7 @@ def settings_of(service):
 
 
 def test_every_process_has_a_command_and_settings_that_fnd_accepts(services):
-    assert set(ours(services)) == {"migrate", "ingest", "dispatch", "run", "relay", "run-gpu"}
+    assert set(ours(services)) == {"migrate", "ingest", "dispatch", "run", "relay", "web", "run-gpu"}
     for service in ours(services).values():
         settings = settings_of(service)
         assert settings.database_url == "postgresql://fnd:for-postgres@postgres/fnd"
@@ -51,7 +51,14 @@ def test_processes_wait_for_the_migration_and_have_no_privileges(services):
 
 def test_nothing_is_published_beyond_loopback(services):
     published = {(name, port["host_ip"]) for name, each in services.items() for port in each.get("ports", [])}
-    assert published == {("kafka", "127.0.0.1"), ("prometheus", "127.0.0.1")}
+    assert published == {("kafka", "127.0.0.1"), ("prometheus", "127.0.0.1"), ("web", "127.0.0.1")}
+
+
+def test_the_published_port_is_the_guarded_one_and_workers_do_the_assessing(services):
+    options, (port,) = parse(services["web"]["command"]), services["web"]["ports"]
+    assert (options["host"], options["port"]) == ("0.0.0.0", port["target"])
+    assert settings_of(services["web"]).http_port != port["target"]
+    assert not settings_of(services["web"]).is_embedded
 
 
 @pytest.mark.parametrize("name", ["POSTGRES_PASSWORD", "REDIS_PASSWORD"])

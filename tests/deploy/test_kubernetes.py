@@ -9,7 +9,7 @@ from fnd.settings import Settings
 from fnd.store import leases
 from fnd.store.database import Database
 from fnd.store.schema import upgrade
-from tests.deploy.product import PORT, check_startable, stages_of
+from tests.deploy.product import PORT, check_startable, parse, stages_of
 from tests.deploy.tools import ROOT, kustomize
 from tests.store.steps import send
 from workers.health import Health
@@ -76,7 +76,7 @@ def test_every_pod_is_restricted_and_bounded(objects):
 def test_a_process_that_is_loading_is_alive_but_not_ready(objects):
     with Monitor(Settings(), "run", Health(), 0) as monitor:
         for pod in pods(objects, ["Deployment"]).values():
-            assert container(pod)["ports"] == [{"name": "http", "containerPort": PORT}]
+            assert {"name": "http", "containerPort": PORT} in container(pod)["ports"]
             probes = [
                 container(pod)[f"{kind}Probe"]["httpGet"] for kind in ("startup", "liveness", "readiness")
             ]
@@ -92,6 +92,15 @@ def test_selectors_pick_the_pods_that_they_mean(objects):
     for name, deployment in objects["Deployment"].items():
         assert selected(deployment["spec"]["selector"]["matchLabels"]) == {name}
     assert selected(objects["Service"]["fnd-metrics"]["spec"]["selector"]) == set(objects["Deployment"])
+    assert selected(objects["Service"]["fnd-web"]["spec"]["selector"]) == {"fnd-web"}
+
+
+def test_the_web_service_leads_to_the_guarded_port_and_workers_do_the_assessing(objects):
+    pod, (port,) = pods(objects)["fnd-web"], objects["Service"]["fnd-web"]["spec"]["ports"]
+    command = container(pod)["command"]
+    assert {"name": port["targetPort"], "containerPort": parse(command)["port"]} in container(pod)["ports"]
+    assert parse(command)["host"] == "0.0.0.0"
+    assert not check_startable(command, environment(objects, pod)).is_embedded
 
 
 def test_only_embed_gets_a_gpu_and_only_when_asked(objects, request):

@@ -49,9 +49,9 @@ def test_scrapes_find_every_process(tmp_path):
 
     commands = {name: each.get("command") or [""] for name, each in compose_services(tmp_path).items()}
     assert discovery("prometheus.yml") == {
-        name for name, words in commands.items() if words[0] == "fnd-worker"
+        name for name, words in commands.items() if words[0] == "fnd-worker" or "serve" in words
     }
-    (service,) = kustomize(ROOT / "ops/kubernetes")["Service"].values()
+    service = kustomize(ROOT / "ops/kubernetes")["Service"]["fnd-metrics"]
     assert discovery("kubernetes.yml") == {
         "{name}.{namespace}.svc.cluster.local".format(**service["metadata"])
     }

@@ -8,6 +8,7 @@ resources:
   - migrate.yaml
   - plumbing.yaml
   - stages.yaml
+  - web.yaml
 configMapGenerator:
   # Its name gets a hash of its content, so a changed setting restarts the pods.
   - name: fnd-settings
@@ -20,4 +21,4 @@ patches:
   - path: every-process.yaml
     target: {kind: Deployment}
   - path: every-stage.yaml
-    target: {kind: Deployment, labelSelector: app.kubernetes.io/component=run}
+    target: {kind: Deployment, labelSelector: "app.kubernetes.io/component in (run, web)"}

@@ -1,0 +1,86 @@
+"""`fnd users`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from fnd.store.database import Database
+
+app = typer.Typer(help="Look after who may use the API and the pages.", no_args_is_help=True)
+
+Name = Annotated[str, typer.Argument(help="The user's name.")]
+_ROLES = "service, moderator, auditor or admin."
+_ACTOR = "fnd"  # whoever has the database needs no user
+
+
+@app.command()
+def add(name: Name, role: Annotated[str, typer.Option(help=_ROLES)]) -> None:
+    """Add a user, and print their token and first password, which are shown only now."""
+    from fnd.cli.output import print_json
+    from fnd.review.users import add_user
+
+    with _database() as database:
+        print_json(add_user(database, name, role, _ACTOR))
+
+
+@app.command("list")
+def list_() -> None:
+    """Print each user."""
+    from fnd.cli.output import print_json
+    from fnd.review.users import list_users
+
+    with _database() as database:
+        for user in list_users(database):
+            print_json(user)
+
+
+@app.command()
+def revoke(name: Name) -> None:
+    """End a user's token, password and sessions, at once and for good."""
+    from fnd.cli.output import print_json
+    from fnd.review import users
+
+    with _database() as database:
+        print_json(users.revoke(database, name, _ACTOR))
+
+
+@app.command()
+def reset_password(name: Name) -> None:
+    """Print a new password, and end the user's sessions."""
+    from fnd.cli.output import print_json
+    from fnd.review import users
+
+    with _database() as database:
+        print_json(users.reset_password(database, name, _ACTOR))
+
+
+@app.command()
+def reset_token(name: Name) -> None:
+    """Print a new token. The old one stops working."""
+    from fnd.cli.output import print_json
+    from fnd.review import users
+
+    with _database() as database:
+        print_json(users.reset_token(database, name, _ACTOR))
+
+
+@app.command()
+def set_role(name: Name, role: Annotated[str, typer.Argument(help=_ROLES)]) -> None:
+    """Change a user's role, from their next request on."""
+    from fnd.cli.output import print_json
+    from fnd.review.users import change_role
+
+    with _database() as database:
+        print_json(change_role(database, name, role, _ACTOR))
+
+
+@contextmanager
+def _database() -> Iterator["Database"]:
+    from fnd.settings import load_settings
+    from fnd.store.schema import open_database
+
+    with open_database(load_settings()) as database:
+        yield database
