@@ -52,13 +52,11 @@ def _shared(before: list[str], after: list[str]) -> int:
 def _aligned(before: list[str], after: list[str]) -> list[Run]:
     if max(len(before), len(after)) > _MOST_ALIGNED:
         return [Run("removed", "".join(before)), Run("added", "".join(after))]
-    runs = []
-    for step in Indel.opcodes(before, after):
-        old, new = before[step.src_start : step.src_end], after[step.dest_start : step.dest_end]
-        if step.tag == "equal":
-            runs.append(_same(old))
-        else:
-            runs += [Run("removed", "".join(old)), Run("added", "".join(new))]
+    runs, old, new = [], 0, 0
+    for kept in Indel.editops(before, after).as_matching_blocks():  # the last is empty, and at the end
+        runs += [Run("removed", "".join(before[old : kept.a])), Run("added", "".join(after[new : kept.b]))]
+        old, new = kept.a + kept.size, kept.b + kept.size
+        runs.append(_same(before[kept.a : old]))
     return runs
 
 

@@ -1,5 +1,6 @@
 """The layout of a share tree: depth from left to right, and a bounded number of nodes."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,11 +10,13 @@ from typing import NamedTuple
 
 from fnd.posts.post import Share
 
-WIDTH, HEIGHT = 360, 150
-MOST_NODES = 60
+WIDTH, HEIGHT = 380, 160
+MOST_NODES = 40
 NEW_ACCOUNT_DAYS = 30
-_MOST_CHILDREN = 14
-_MARGIN, _LABEL_ROOM = 10, 52
+_MOST_CHILDREN = 12
+_MOST_LABELS = 6
+_LABEL_WIDTH, _LABEL_HEIGHT = 48, 11
+_MARGIN = 10
 _POST = 0  # the root. Share n is node n + 1.
 
 
@@ -26,6 +29,10 @@ class Node(NamedTuple):
     hidden: int  # the shares below it that are not drawn
 
     @property
+    def radius(self) -> float:
+        return round(2.5 + min(3.5, math.log10(1 + self.hidden)), 1) if self.share else 6
+
+    @property
     def young(self) -> bool:
         age = self.share.account_age_days if self.share else None
         return age is not None and age < NEW_ACCOUNT_DAYS
@@ -34,6 +41,7 @@ class Node(NamedTuple):
 @dataclass
 class Drawing:
     nodes: list[Node]
+    labelled: list[Node]
     size: int
     depth: int
     direct: int
@@ -65,7 +73,17 @@ def draw(shares: Sequence[Share]) -> Drawing | None:
         )
         for node, below in drawn.items()
     ]
-    return Drawing(nodes, len(shares), max(depths), len(children[_POST]))
+    return Drawing(nodes, _labelled(nodes), len(shares), max(depths), len(children[_POST]))
+
+
+def _labelled(nodes: list[Node]) -> list[Node]:
+    """Those that hide the most, as far as their labels would not touch."""
+    kept: list[Node] = []
+    for node in sorted(nodes, key=attrgetter("hidden"), reverse=True):
+        apart = (abs(node.x - each.x) > _LABEL_WIDTH or abs(node.y - each.y) > _LABEL_HEIGHT for each in kept)
+        if node.hidden and all(apart):
+            kept.append(node)
+    return kept[:_MOST_LABELS]
 
 
 def _parents(shares: Sequence[Share]) -> list[int]:
@@ -88,7 +106,7 @@ def _biggest(children: dict[int, list[int]], sizes: list[int], parents: list[int
             drawn[parents[node]].append(node)
         for child in nlargest(_MOST_CHILDREN, children.get(node, ()), key=sizes.__getitem__):
             # Depth is discounted so that one long chain does not take every place.
-            heappush(waiting, (-sizes[child] / 2**depth, child, depth + 1))
+            heappush(waiting, (-sizes[child] / 1.2**depth, child, depth + 1))
     return drawn
 
 
@@ -107,7 +125,7 @@ def _places(drawn: dict[int, list[int]], depths: list[int]) -> dict[int, tuple[f
         return rows[node]
 
     place(_POST)
-    across = (WIDTH - _MARGIN - _LABEL_ROOM) / max(depths[node] for node in drawn)
+    across = (WIDTH - _MARGIN - _LABEL_WIDTH) / max(depths[node] for node in drawn)
     down = (HEIGHT - _MARGIN) / leaves
     return {
         node: (round(_MARGIN + depths[node] * across, 1), round(_MARGIN / 2 + row * down, 1))
