@@ -7,14 +7,14 @@ from typing import NamedTuple
 from sqlalchemy import Connection, func, select
 
 from fnd.posts.post import Post
-from fnd.review.cases import Member, Opening, open_cases, refresh
+from fnd.review.cases import Member, Opening, open_case, open_cases, refresh
 from fnd.review.copies import copy_digest
 from fnd.review.grouping import Copies, group, twins_of
 from fnd.review.grouping_links import Linker, Links
 from fnd.review.grouping_wordings import Wording
 from fnd.review.sampling import is_sampled, room_for_samples
 from fnd.settings import Settings
-from fnd.store.case_tables import case_posts, cases
+from fnd.store.case_tables import case_posts, cases, reports
 from fnd.store.case_totals import Case, lock_cases, lock_grouping
 from fnd.store.database import Database
 from fnd.store.statements import among
@@ -148,6 +148,8 @@ def _follow(
         row = (case_posts.c.case_key == case.key) & (case_posts.c.post_key == member.post_key)
         if case.origin == "flagged" and (not needs_person or version != member.version):
             connection.execute(case_posts.delete().where(row))
+            if case.reports and (moved := _keep_reports(connection, member, case)):
+                kept.append(_Place(moved, member.version))
         else:
             fields = {name: getattr(member, name) for name in ("version", "verdict_key", "digest", "risk")}
             connection.execute(case_posts.update().where(row).values(fields))
@@ -157,3 +159,18 @@ def _follow(
             connection.execute(cases.update().where(cases.c.key == case.key).values(lease))
         changed.add(case.key)
     return kept
+
+
+def _keep_reports(connection: Connection, member: Member, left: Case) -> Case | None:
+    """Whoever reported a post is still owed a person's look when it leaves its case."""
+    theirs = (reports.c.post_key == member.post_key) & (reports.c.case_key == left.key)
+    if not (count := connection.scalar(select(func.count()).where(theirs))):
+        return None
+    key = open_case(connection, "report", [member])
+    connection.execute(reports.update().where(theirs).values(case_key=key))
+    for case_key, change in ((left.key, -count), (key, count)):
+        connection.execute(
+            cases.update().where(cases.c.key == case_key).values(reports=cases.c.reports + change)
+        )
+    refresh(connection, key)
+    return lock_cases(connection, [key])[key]
