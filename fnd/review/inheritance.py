@@ -1,7 +1,7 @@
 """Later exact copies of a post inherit what a person decided about it.
 
-`decided_copies` has a keyed hash of each decided wording, filed under one post that has it. To erase or prune
-posts, call `erase` with their keys. Rows also go when they are too old to be inherited.
+`decided_copies` has a keyed hash of each decided wording, filed under one post that has it. Erasure and
+retention delete its rows by `post_key`, in `fnd.store.side_rows`. Rows also go when too old to be inherited.
 """
 
 import re
@@ -20,7 +20,6 @@ from fnd.scoring.verdict import Action, Verdict
 from fnd.store.case_tables import case_posts
 from fnd.store.decision_tables import decisions
 from fnd.store.enforcement_tables import decided_copies
-from fnd.store.statements import among
 
 _MENTIONS = re.compile(MENTION)
 _FEWEST_SUBJECT_WORDS = 4
@@ -44,18 +43,21 @@ def remember(connection: Connection, decision_key: int, case_key: int) -> None:
     connection.execute(decided_copies.insert().from_select(names, wordings))
 
 
-def forget(connection: Connection, decision_key: int) -> None:
-    """Waits for copies that are inheriting it now, and no other will. Call it before locking the grouping."""
+def pause(connection: Connection, decision_key: int) -> None:
+    """Waits for copies that are inheriting the decision, and holds off others until the transaction ends.
+
+    They go on to lock the grouping, so this must come before that lock.
+    """
     connection.execute(select(decisions.c.key).where(decisions.c.key == decision_key).with_for_update())
+
+
+def forget(connection: Connection, decision_key: int) -> None:
+    pause(connection, decision_key)
     connection.execute(decided_copies.delete().where(decided_copies.c.decision_key == decision_key))
 
 
-def erase(connection: Connection, post_keys: Collection[int]) -> None:
-    connection.execute(decided_copies.delete().where(among(connection, decided_copies.c.post_key, post_keys)))
-
-
 def open_since(connection: Connection, hours: float) -> datetime | None:
-    """The time of the oldest decision that may be inherited, or None if there is none to look for."""
+    """From when decisions may be inherited, or None if there is none to look for. Drops some older ones."""
     ends = (select(end(decided_copies.c.decided_at)).scalar_subquery() for end in (func.min, func.max))
     oldest, newest = connection.execute(select(*ends)).one()
     since = datetime.now(UTC) - timedelta(hours=hours)

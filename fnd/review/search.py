@@ -18,7 +18,7 @@ from fnd.store.tables import audit_events, contents, posts
 
 MAX_PAGE = 1000
 _POSTS_A_QUERY = 500
-_QUERIES_A_PAGE = 10
+_QUERIES_A_PAGE = 4
 
 _event = audit_events.c
 _Rows = Sequence[Row[*tuple[Any, ...]]]

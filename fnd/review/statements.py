@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
-from sqlalchemy import Column, Row, ScalarSelect, Select, func, select, tuple_
+from sqlalchemy import Column, ColumnElement, Label, Row, Select, func, select, tuple_
 
 from fnd.review.period import Period, period
 from fnd.scoring.statement_terms import StatementTerms
@@ -80,33 +80,31 @@ def _restrictions(database: Database, days: Period) -> Iterator[_Row]:
 
 
 def _facts() -> Select[*tuple[Any, ...]]:
-    def of_version(column: Column[Any]) -> ScalarSelect[Any]:
-        same = (column.table.c[name] == rulings.c[name] for name in ("post_key", "version"))
-        return select(column).where(*same).scalar_subquery()
+    """Subqueries, unlike joins, stay index look-ups however many rulings the planner expects."""
 
-    first_report = select(func.min(reports.c.event_key)).where(reports.c.post_key == rulings.c.post_key)
-    return (
-        select(
-            *rulings.c["event_key", "at", "action", "previous_action", "automatic"],
-            audit_events.c.event_id,
-            decisions.c.kind,
-            *cases.c["origin", "size"],
-            verdicts.c.verdict,
-            of_version(versions.c.received_at).label("received_at"),
-            of_version(contents.c.body).label("body"),
-            first_report.scalar_subquery().label("report_key"),
-        )
-        .select_from(rulings)
-        .join(audit_events, audit_events.c.key == rulings.c.event_key)
-        .join(decisions, decisions.c.key == rulings.c.decision_key)
-        .outerjoin(cases, cases.c.key == decisions.c.case_key)
-        .outerjoin(verdicts, verdicts.c.event_key == rulings.c.verdict_key)
+    def one(column: Column[Any], **same: ColumnElement[Any]) -> Label[Any]:
+        return select(column).filter_by(**same).correlate(rulings).scalar_subquery().label(column.name)
+
+    version = {"post_key": rulings.c.post_key, "version": rulings.c.version}
+    case_key = one(decisions.c.case_key, key=rulings.c.decision_key)
+    earlier = func.count().filter(reports.c.event_key < rulings.c.event_key)
+    reported = select(earlier).where(reports.c.post_key == rulings.c.post_key).correlate(rulings)
+    return select(
+        *rulings.c["event_key", "at", "action", "previous_action", "automatic"],
+        one(audit_events.c.event_id, key=rulings.c.event_key),
+        one(decisions.c.kind, key=rulings.c.decision_key),
+        one(cases.c.origin, key=case_key),
+        one(cases.c.size, key=case_key),
+        one(verdicts.c.verdict, event_key=rulings.c.verdict_key),
+        one(versions.c.received_at, **version),
+        one(contents.c.body, **version),
+        reported.scalar_subquery().label("reports"),
     )
 
 
 def _statement(row: _Row, terms: StatementTerms) -> Values:
     detected = was_detected(row)
-    notified = not detected and row.report_key is not None and row.report_key < row.event_key
+    notified = not detected and row.reports > 0
     automation, how = _automation(row)
     reference = {"decision_ground_reference_url": terms.reference_url} if terms.reference_url else {}
     return {

@@ -236,6 +236,12 @@ class _Intake:
             }
         )
 
+    def _not_queued(self) -> list[int]:
+        """The changed posts that are not about to be assessed anyway."""
+        queued = {(row["post_key"], row["version"]) for row in self.rows.get(inbox, ())}
+        live = (each for each in self.changed.values() if each.versions and not each.gone)
+        return [each.key for each in live if (each.key, max(each.versions)) not in queued]
+
     def _write_changed_posts(self) -> None:
         if not self.changed:
             return
@@ -254,6 +260,5 @@ class _Intake:
         ]
         append_events(self.connection, "deleted", "platform", self.now, deleted)
         reaches = {key: history.reach or 0 for key, history in self.changed.items() if history.versions}
-        queued = {row["post_key"] for row in self.rows.get(inbox, ())}  # their verdicts will look at reach
-        recheck_reached(self.connection, reaches.keys() - queued - {key for key, _ in deleted})
+        recheck_reached(self.connection, self._not_queued())
         follow_posts(self.connection, reaches, {key for key, _ in deleted})

@@ -17,6 +17,7 @@ from fnd.store import leases
 from fnd.store.case_tables import case_posts
 from fnd.store.case_tables import cases as case_table
 from fnd.store.database import Database
+from fnd.store.evidence import StoredEvidence
 from fnd.store.history import Arrival
 from fnd.store.inbox import leased_entries
 from fnd.store.intake import receive
@@ -57,7 +58,7 @@ def _seed(database: Database) -> None:
     texts = [text for line in lines if (text := json.loads(line).get("text"))]
     seeds = [Post(f"post-{n}", text=f"{texts[n % len(texts)]} {n}", author_id=f"a{n}") for n in range(_SEEDS)]
     receive(database, [Arrival(post) for post in seeds])
-    detector = Detector()
+    detector = Detector(evidence=StoredEvidence(database))
     while lease := leases.grant(database, _SEEDS, 600):
         entries = leased_entries(database, lease)
         verdicts = zip(entries, detector.check([entry.post for entry in entries]), strict=True)

@@ -27,7 +27,7 @@ from fnd.store.schema import open_database
 from fnd.store.verification import verify
 from tests.review.audit_steps import automatic, case_of, decide, stored
 from tests.review.statement_rules import faults
-from tests.store.steps import rows
+from tests.store.steps import assess, rows, send
 
 NAMES = ("pair1", "pair2", "single", "reported", "sampled", "policy", "copy", "fine")
 DATES = {"single": datetime(2024, 5, 1, tzinfo=UTC), "pair1": datetime(1970, 1, 1, tzinfo=UTC)}
@@ -43,7 +43,9 @@ def history(database):
     posts = [
         Post(name, text=f"private {name}", author_id=name[0], published_at=DATES.get(name)) for name in NAMES
     ]
-    stored(database, *posts)
+    for post in posts:
+        send(database, post)  # one at a time, for keys in this order
+    assess(database)
     first = decide(database, case_of(database, ["pair1", "pair2"]), reason="private reason")
     decide(database, case_of(database, ["single"]), "demote")
     reports.report(database, "reported", "private complaint", "platform")
@@ -98,9 +100,6 @@ def test_every_combination_of_conditions_pages_through_what_a_scan_finds(databas
     for filters, cursor in [(Filters(), "x"), (Filters(), "0-999"), (Filters(author="\0"), None)]:
         with pytest.raises(InputError):
             search_audit(database, filters, cursor)
-
-
-def test_an_author_id_too_long_for_the_index_is_still_found(database):
     long = "".join(chr(0x4E00 + n * 7919 % 20_000) for n in range(5000))
     stored(database, Post('a"\\', text="words", author_id=long))
     assert [each.post_id for each in search_audit(database, Filters(author=long)).events] == ['a"\\']
@@ -174,7 +173,7 @@ def test_statements_are_valid_anonymous_and_true_to_the_record(database, monkeyp
     ]
     assert made[2]["content_date"] == "2024-05-01"
     sheet = b"".join(as_csv(made)).decode()
-    assert not any(word in sheet for word in ("private", "pair", "ana"))
+    assert not any(word in sheet for word in ("private", "pair", "single"))
     assert [row["incompatible_content_ground"] for row in csv.DictReader(io.StringIO(sheet))] == [
         "'=cmd()"
     ] * 8

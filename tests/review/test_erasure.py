@@ -85,7 +85,7 @@ NOTHING_OF_A_POST = {
     "versions": "stream",
 }
 KEPT_TO_BAR_A_REPLAY = {"posts": "id_hash", "tombstones": "kind hash"}
-BEYOND_REACH = {"bundles": "id archive"}
+BEYOND_REACH = {"bundle_files": "bundle_id name content"}
 
 
 def test_every_column_of_text_or_bytes_is_classified():
@@ -269,7 +269,7 @@ def test_exactly_one_usable_id_is_needed(names):
     ("written", "left"),
     [
         ('It says "Elm Row", not "Oak Row".', 'It says "[erased]", not "Oak Row".'),
-        ("By Jo Marsh (@u77), see https://x.example/p/1.", "By [erased] ([erased]), see [erased]."),
+        ("Jo Marsh or @u77, see https://x.example/p/1.", "[erased] or [erased], see [erased]."),
         ("Call 5550199 about the dam", "Call [erased] about the dam"),
         ("他说大坝已经决堤", "他说[erased]"),
     ],
