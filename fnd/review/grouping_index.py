@@ -16,7 +16,7 @@ from fnd.store.statements import among, insert_all
 LEAST_OVERLAP = 0.2
 _REMEMBERED = 250_000
 _NEWEST_A_TERM = 500
-_SHORTLIST = 32
+_SHORTLIST = 48
 _SAME_CLAIM = 8
 _FEWEST_WORDINGS = 1000
 

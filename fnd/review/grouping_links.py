@@ -9,14 +9,16 @@ import numpy as np
 from sqlalchemy import Connection
 
 from fnd.review.grouping_index import LEAST_OVERLAP, WordingIndex, read_wordings
-from fnd.review.grouping_sameness import Likeness, Sameness
+from fnd.review.grouping_sameness import ALTERED, Likeness, Sameness
 from fnd.review.grouping_wordings import Stored, Wording
 from fnd.store.case_tables import case_wordings
 
 _POSTS_THAT_SPREAD = 3
+_LARGE = 20
+_FAIR, _BEYOND_DOUBT = 0.79, 1.05
 _WORTH_COMPARING = 0.68
-_CASES_TRIED = 5
-_TRIES_A_CASE = 3
+_CASES_TRIED = 8
+_TRIES_A_CASE = 6
 _MATES_TRIED = 5
 
 
@@ -34,6 +36,8 @@ class _Pair(NamedTuple):
     to: int | bytes
     other: Wording
     bar: _Bar
+    case_key: int | None = None
+    case_size: int = 0
 
 
 class Link(NamedTuple):
@@ -84,7 +88,7 @@ class Links:
             return
         shortlists, newest = self.linker.shortlists(connection, wordings, self._seen)
         pairs = [
-            _Pair(digest, each.key, each.wording, _bar(each.case_size))
+            _Pair(digest, each.key, each.wording, _bar(each.case_size), each.case_key, each.case_size)
             for digest, found in shortlists.items()
             for each in found
         ]
@@ -92,11 +96,28 @@ class Links:
             pairs += _mates(wordings)
         self._seen |= dict.fromkeys(wordings, newest)
         found = self.linker.sameness.of([(wordings[each.digest].said, each.other.said) for each in pairs])
-        for (digest, to, other, bar), likeness in zip(pairs, found, strict=True):
-            if _same_claims(wordings[digest], other):
-                self.of[digest].append(Link(to, Likeness(likeness.similarity if likeness else 0.0)))
-            elif likeness and likeness.score >= bar.score:
-                self.of[digest].append(Link(to, likeness))
+        by_case: defaultdict[tuple[bytes, int | bytes], list[tuple[_Pair, Likeness]]] = defaultdict(list)
+        for pair, likeness in zip(pairs, found, strict=True):
+            if _same_claims(wordings[pair.digest], pair.other):
+                self._add(pair, Likeness(likeness.similarity if likeness else 0.0))
+            elif likeness:
+                by_case[pair.digest, pair.case_key or pair.to].append((pair, likeness))
+        for compared in by_case.values():
+            for pair, likeness in _convincing(compared):
+                self._add(pair, likeness)
+
+    def _add(self, pair: _Pair, likeness: Likeness) -> None:
+        self.of[pair.digest].append(Link(pair.to, likeness))
+        if isinstance(pair.to, bytes):  # either of the two may be placed first
+            self.of[pair.to].append(Link(pair.digest, likeness))
+
+
+def _convincing(compared: Sequence[tuple[_Pair, Likeness]]) -> list[tuple[_Pair, Likeness]]:
+    """Of one post's comparisons with one case. In a large case, two fair matches do for a good one."""
+    if any(likeness is ALTERED for _, likeness in compared):
+        return [each for each in compared if each[1].score >= _BEYOND_DOUBT]
+    fair = [each for each in compared if each[0].case_size >= _LARGE and each[1].score >= _FAIR]
+    return fair if len(fair) > 1 else [each for each in compared if each[1].score >= each[0].bar.score]
 
 
 def _bar(posts: int) -> _Bar:

@@ -20,7 +20,7 @@ from fnd.evidence.matching.words import stems
 from fnd.review.grouping_particulars import differ, particulars_of
 from fnd.review.grouping_wordings import Said
 
-_RELATED = 0.68
+_RELATED = 0.66
 _SAME_WORD = 0.5
 _WEIGHT_OF_THE_REST = 0.4
 _REST_ON_ONE_SIDE = 0.4
@@ -67,6 +67,10 @@ class Likeness(NamedTuple):
     remark: frozenset[str] = frozenset()
 
 
+# The same sentence with another word in a place that matters.
+ALTERED = Likeness(0.0, -1.0)
+
+
 class Sameness:
     def __init__(self, reader: FrameReader, embed: Embed) -> None:
         self._reader, self._embed = reader, embed
@@ -74,13 +78,13 @@ class Sameness:
         self._kinds = lru_cache(8192)(reader.inputs.kinds_in)
 
     def of(self, pairs: Sequence[tuple[Said, Said]]) -> list[Likeness | None]:
-        """None for a pair that does not say the same. The cheapest tests come first."""
+        """None or ALTERED for a pair that does not say the same. The cheapest tests come first."""
         parts = {n: found for n, pair in enumerate(pairs) if (found := self._comparable(*pair))}
         cosines = self._cosines([(one.text, other.text) for one, other in parts.values()])
         alike = {n: cosine for n, cosine in zip(parts, cosines, strict=True) if cosine >= _RELATED}
         rests = self._rests({n: _difference(parts[n][0].text, parts[n][1].text) for n in alike})
         remarks = self._remarks({part.frame for n in rests for part in parts[n]})
-        found: list[Likeness | None] = [None] * len(pairs)
+        found = [ALTERED if n in alike and n not in rests else None for n in range(len(pairs))]
         for n, rest in rests.items():
             one, other = (remarks[part.frame] for part in parts[n])
             if one == other:
