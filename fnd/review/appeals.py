@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 from sqlalchemy import Connection, Row, select
 
-from fnd.errors import ConflictError, InputError
+from fnd.errors import ConflictError
 from fnd.review import appeal_states, applying, inheritance, notice_links, second_looks, writing
 from fnd.review.cases import members_for, open_case
 from fnd.review.post_locks import find_post, lock_post, lock_unerased
-from fnd.review.rulings import ACTIONS, Standing, Target, read_rulings, rule, standings_of
+from fnd.review.rulings import Standing, Target, read_rulings, rule, standings_of
 from fnd.settings import Settings
 from fnd.store.audit import append_events
 from fnd.store.database import Database
@@ -53,7 +53,7 @@ def obstacle(connection: Connection, settings: Settings, standing: Standing | No
     """Why a post with this standing cannot be appealed now, in words for its author."""
     if standing is None or standing.action == "allow" or standing.undone:
         return "this post is not restricted, so there is nothing to appeal"
-    if standing.kind == "appeal":
+    if standing.ends_appeal:
         return "this post's appeal has been decided"
     if (appeal := appeal_against(connection, standing.ruling_key)) and appeal.state != "moot":
         return "this decision has been appealed already"
@@ -88,8 +88,6 @@ def settle(
     appeal_key, appealed = hearing
     if appealed.undone:
         raise ConflictError("the decision that was appealed is being undone")
-    if ACTIONS.index(action) > ACTIONS.index(appealed.action):
-        raise InputError(f"an appeal cannot end in an action harsher than {appealed.action}")
     outcome = appeal_states.outcome(appealed.action, action)
     appeal_states.close(connection, appeal_key, outcome)
     target = Target(decision_key, appealed.post_key, appealed.version, appealed.verdict_key)

@@ -15,7 +15,7 @@ APPEAL_STATES = {
 }
 
 REDRESS = (
-    "Appealing to us is free, and can never lead to a stricter measure.",
+    "Appealing to us is free.",
     "In the EU you can also go to a certified out-of-court dispute settlement body, under Article 21 of the "
     "Digital Services Act.",
     "You can also go to court, whether or not you appeal.",

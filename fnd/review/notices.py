@@ -120,12 +120,12 @@ def _restriction(connection: Connection, post_key: int, standing: Standing | Non
     """The restriction that stands or was appealed; failing that, the last one that the post had."""
     if connection.scalar(select(posts.c.erased_at).where(posts.c.key == post_key)):
         raise NotFoundError(notice_links.NO_NOTICE)
-    if standing and standing.kind == "appeal" and standing.replaces:
+    if standing and standing.ends_appeal and standing.replaces:
         return read_rulings(connection, [standing.replaces])[0]
     if standing and standing.action != "allow":
         return standing
     keys = connection.scalars(select(rulings.c.event_key).where(rulings.c.post_key == post_key)).all()
-    past = [each for each in read_rulings(connection, keys) if each.kind in ("review", "policy")]
+    past = [each for each in read_rulings(connection, keys) if each.kind != "undo" and not each.ends_appeal]
     if not (restrictions := [each for each in past if each.action != "allow"]):
         raise NotFoundError(notice_links.NO_NOTICE)
     return max(restrictions, key=lambda each: each.ruling_key)

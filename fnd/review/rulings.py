@@ -35,6 +35,7 @@ class Standing(NamedTuple):
     automatic: bool
     at: datetime
     replaces: int | None
+    previous_action: str
     kind: str
     actor: str
     undone: bool
@@ -43,6 +44,11 @@ class Standing(NamedTuple):
     def by_person(self) -> bool:
         """Whether a person ruled on this very post, and has not taken it back."""
         return not self.automatic and not self.undone
+
+    @property
+    def ends_appeal(self) -> bool:
+        """An appeal that ends harsher is a new restriction, which has its own notice and right of appeal."""
+        return self.kind == "appeal" and ACTIONS.index(self.action) <= ACTIONS.index(self.previous_action)
 
 
 class Target(NamedTuple):
@@ -134,7 +140,7 @@ def hold_decisions(connection: Connection, keys: Collection[int]) -> dict[int, R
 def _rulings() -> Select[Any]:
     own = rulings.c["decision_key", "version", "verdict_key", "action", "automatic", "at", "replaces"]
     return (
-        select(rulings.c.post_key, rulings.c.event_key, *own)
+        select(rulings.c.post_key, rulings.c.event_key, *own, rulings.c.previous_action)
         .add_columns(decisions.c.kind, decisions.c.actor, _undos.c.undoes.is_not(None))
         .join_from(rulings, decisions, decisions.c.key == rulings.c.decision_key)
         .outerjoin(_undos, _undos.c.undoes == rulings.c.decision_key)

@@ -68,10 +68,12 @@ class Tombstones:
         self.first_kind = connection.scalar(select(func.min(tombstones.c.kind)))
 
     def hold_post(self, post: Post, sent_ms: int | None) -> bool:
-        """Whether it was written or sent before its author was erased."""
+        """Whether it came before its author was erased. Kafka's time leads: an author can backdate a post."""
         if (erased_at := self.authors.get(post.author_id or "")) is None:
             return False
-        return _sent_by(sent_ms, erased_at) or bool(post.published_at and post.published_at <= erased_at)
+        if sent_ms is not None and sent_ms > 0:
+            return _sent_by(sent_ms, erased_at)
+        return bool(post.published_at and post.published_at <= erased_at)
 
     def without_sharers(self, post: Post) -> Post:
         named = _sharers(post) & self.authors.keys()

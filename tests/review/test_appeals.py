@@ -1,7 +1,7 @@
 import msgspec
 import pytest
 
-from fnd.errors import ConflictError, ForbiddenError, InputError, NotFoundError
+from fnd.errors import ConflictError, ForbiddenError, NotFoundError
 from fnd.posts.post import Post
 from fnd.review import appeals, applying_chunks, decisions, notices, queue
 from fnd.review.findings import Finding
@@ -32,7 +32,18 @@ def states(database):
     return [row.state for row in rows(database, decision_tables.appeals)]
 
 
-def test_an_appeal_is_heard_once_by_someone_else_and_never_ends_harsher(database):
+def test_an_appeal_that_ends_harsher_can_itself_be_appealed(database):
+    decide(database, case_of(database, "a"), "label")
+    assert decide(database, appeal(database, "a").case_id, "remove", "bob").outcome == "overturned"
+    notice = notices.notice_for(database, SETTINGS, notices.token_for(database, "a"))
+    assert (notice.action, notice.can_appeal, notice.appeal) == ("remove", True, None)
+    again = appeal(database, "a")
+    with pytest.raises(ForbiddenError):
+        decide(database, again.case_id, "allow", "bob")
+    assert decide(database, again.case_id, "allow", "cy").outcome == "overturned"
+
+
+def test_an_appeal_is_heard_once_by_someone_else(database):
     case = case_of(database, "a")
     with pytest.raises(ConflictError, match="nothing to appeal"):
         appeal(database, "a")
@@ -47,8 +58,6 @@ def test_an_appeal_is_heard_once_by_someone_else_and_never_ends_harsher(database
     with pytest.raises(ForbiddenError):
         decide(database, opened.case_id, "allow", admin=True)
     assert queue.next_case(database, SETTINGS, "bob", False).kind == "appeal"
-    with pytest.raises(InputError, match="harsher"):
-        decide(database, opened.case_id, "remove", "bob")
     upheld = decide(database, opened.case_id, "demote", "bob")
     assert upheld.outcome == published(database, "appeal")[0]["outcome"] == "upheld"
     with pytest.raises(ConflictError, match="has been decided"):

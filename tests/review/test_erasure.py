@@ -205,7 +205,8 @@ def test_an_author_is_moderated_again_for_what_they_write_later(database, monkey
     ]
     assert receive(database, replayed) == {"updated": 1, "skipped": 4, "duplicates": 1}
     assert tables_holding(database, MARK) == tables_holding(database, "author-1") == set()
-    later = [replace(old, id="new"), replace(broken, timestamp_ms=int(now + 1000))]
+    backdated = replace(old, id="new", published_at=datetime(2020, 1, 1, tzinfo=UTC))
+    later = [backdated, replace(broken, timestamp_ms=int(now + 1000))]
     outcomes = receive(database, [Arrival(each, sent_ms=now + 1000) for each in later])
     assert outcomes == {"stored": 1, "dead_letters": 1}
     assert verify(database).fault is None
