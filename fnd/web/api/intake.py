@@ -31,9 +31,21 @@ router = APIRouter(route_class=GuardedRoute, tags=["Posts"])
 
 
 class Posts(Struct):
-    """An item that is not a valid post is refused alone. `/check` numbers a post without an id from 1."""
+    """An item that is not a valid post is refused alone."""
 
     posts: Annotated[list[Post], Meta(max_length=MAX_POSTS)]
+
+
+class PostToCheck(Post, frozen=True):
+    """Without an `id` it gets its place in `posts`, from 1."""
+
+    id: str = ""
+
+
+class PostsToCheck(Struct):
+    """An item that is not a valid post is refused alone."""
+
+    posts: Annotated[list[PostToCheck], Meta(max_length=MAX_POSTS)]
 
 
 class Refusal(Struct):
@@ -72,7 +84,7 @@ _senders = with_token("service").with_body_of(MAX_REQUEST_BYTES)
 
 
 @router.post("/check", dependencies=[Depends(_checkers)])
-@answers(Checked, body=Posts)
+@answers(Checked, body=PostsToCheck)
 def check_posts(raw: Raw, checker: TheChecker) -> Response:
     """Assess posts now. Nothing is stored."""
     messages = [_read(text, default_id=position) for position, text in enumerate(_split(raw), 1)]
