@@ -31,7 +31,7 @@ def import_(
     revive: Annotated[bool, typer.Option("--revive", help="Bring back retracted claims.")] = False,
     model: ModelOption = None,
 ) -> None:
-    """Store fact-checks, and print what became of them."""
+    """Store fact-checks, recheck the recent posts that match them, and print what became of them."""
     from fnd.cli.importing import finish, valid_rows
     from fnd.evidence.claim import Rating
     from fnd.evidence.claim_fields import is_published_on
@@ -48,6 +48,7 @@ def import_(
         _store_vectors(database, claims, settings)
         with database.transaction() as connection:
             imported = import_claims(connection, claims, revive)
+        _recheck(database, load_settings())  # --model is for the claims' vectors, not for judging posts
     if imported.retracted:
         print(f"left retracted: {imported.retracted:,} (--revive brings them back)", file=sys.stderr)
     counted = Counter({claim.id: claim.rating for claim in claims}.values())
@@ -57,16 +58,18 @@ def import_(
 
 @app.command()
 def retract(claim_id: Annotated[str, typer.Argument(metavar="ID", help="A match's claim_id.")]) -> None:
-    """Stop using a claim. Earlier verdicts can still be replayed with it."""
+    """Stop using a claim, and recheck the posts that matched it. Their verdicts can still be replayed."""
     from fnd.cli.output import print_json
     from fnd.posts.parsing import storable
     from fnd.settings import load_settings
     from fnd.store.evidence_changes import retract_claim
     from fnd.store.schema import open_database
 
-    claim_id = storable(claim_id)
-    with open_database(load_settings()) as database, database.transaction() as connection:
-        outcome = retract_claim(connection, claim_id)
+    claim_id, settings = storable(claim_id), load_settings()
+    with open_database(settings) as database:
+        with database.transaction() as connection:
+            outcome = retract_claim(connection, claim_id)
+        _recheck(database, settings)
     print_json({"id": claim_id, "changed": outcome.changed, "revision": outcome.revision})
 
 
@@ -96,6 +99,24 @@ def _hosts(publishers: list[str]) -> list[str]:
     if not all("." in host and "," not in host for host in hosts):
         raise typer.BadParameter("give one host each time, such as politifact.com", param_hint="--publisher")
     return hosts
+
+
+def _recheck(database: "Database", settings: "Settings") -> None:
+    """Where there are workers, it is left to them."""
+    from fnd.pipeline.rechecks import find_rechecks
+
+    if not settings.is_embedded or not find_rechecks(database, settings):
+        return
+    from fnd.logs import configure_logs
+    from fnd.pipeline.embedded import work_off
+    from fnd.pipeline.stages import Stages
+    from fnd.store.evidence import StoredEvidence
+
+    configure_logs(settings.log_level)
+    print("the claims are stored; rechecking the recent posts that may match", file=sys.stderr)
+    stages = Stages(settings, StoredEvidence(database))
+    while find_rechecks(database, settings):
+        work_off(database, stages, settings)
 
 
 def _store_vectors(database: "Database", claims: list["Claim"], settings: "Settings") -> None:

@@ -34,4 +34,4 @@ def _show(switch_to: bool | None) -> None:
         if switch_to is None:
             print_json(enforcement.state(database))
         else:
-            print_json(enforcement.switch(database, switch_to, "cli"))
+            print_json(enforcement.switch(database, switch_to, "operator"))

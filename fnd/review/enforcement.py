@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from msgspec import Struct
 from sqlalchemy import Connection, select
 
-from fnd.store.audit import append_events
+from fnd.store.audit import append_general_event
 from fnd.store.database import Database
 from fnd.store.enforcement_tables import enforcement
 from fnd.store.statements import clock
@@ -36,7 +36,7 @@ def switch(database: Database, on: bool, actor: str) -> State:
             connection.execute(
                 enforcement.update().where(_ROW).values(enabled=on, switched_by=actor, switched_at=now)
             )
-            append_events(connection, "enforcement", actor, now, [(None, {"on": on})])
+            append_general_event(connection, "enforcement", actor, now, {"on": on})
         return _read(connection, lock=False)[0]
 
 

@@ -22,6 +22,8 @@ from fnd.store.statements import among
 from fnd.store.tables import posts, versions
 from fnd.store.verdicts import Assessed
 
+_undos = decisions.alias()
+
 
 class _Decided(NamedTuple):
     version: int
@@ -169,6 +171,7 @@ def _decided(
         .join(case_posts, case_posts.c.case_key == decisions.c.case_key)
         .where(decisions.c.kind == "review", among(connection, case_posts.c.post_key, last))
         .where(case_posts.c.post_key > applications.c.done_up_to)
+        .where(~select(_undos.c.key).where(_undos.c.undoes == decisions.c.key).exists())
         .order_by(applications.c.decision_key)
     )
     ruled = {

@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
 import msgspec
+from msgspec.structs import replace
 from sqlalchemy import Connection, select
 
 from fnd.scoring.verdict import Verdict
 from fnd.store import follow_ups
 from fnd.store.audit import append_events, live_posts, lock_posts
 from fnd.store.database import Database
+from fnd.store.decision_tables import rulings
 from fnd.store.follow_ups import FollowUp, Job
 from fnd.store.outbox import announce
 from fnd.store.statements import among, insert_all
@@ -41,8 +43,26 @@ def commit_narratives(database: Database, job: Job, model: str, narrated: Mappin
         owed = [each for each in narrated if each.event_key in taken]
         moot = _moot(connection, owed, lock_posts(connection, {each.post_key for each in owed}))
         kept = {each: narrated[each] for each in owed if each.event_key not in moot}
-        _publish(connection, model, kept)
+        _publish(connection, model, _with_actions_in_force(connection, kept))
         follow_ups.count(connection, job.kind, [moot.get(each.event_key, "written") for each in owed])
+
+
+def _with_actions_in_force(
+    connection: Connection, kept: Mapping[FollowUp, Verdict]
+) -> dict[FollowUp, Verdict]:
+    """A narrative would otherwise undo a ruling made while it was being written."""
+    query = (
+        select(rulings.c.post_key, rulings.c.event_key, rulings.c.action)
+        .where(among(connection, rulings.c.post_key, {each.post_key for each in kept}))
+        .order_by(rulings.c.post_key, rulings.c.event_key)
+    )
+    last = {row.post_key: row for row in connection.execute(query)}
+    return {
+        each: replace(verdict, action=ruling.action)
+        if (ruling := last.get(each.post_key)) and ruling.event_key > each.event_key
+        else verdict
+        for each, verdict in kept.items()
+    }
 
 
 def _publish(connection: Connection, model: str, kept: Mapping[FollowUp, Verdict]) -> None:

@@ -13,10 +13,12 @@ from fnd.store.audit import append_events, lock_shares_revisions
 from fnd.store.counting import add_to_hour, add_verdicts
 from fnd.store.database import Database
 from fnd.store.follow_ups import FollowUp, Kind
+from fnd.store.last_verdicts import unchanged
 from fnd.store.lookups import found_for
 from fnd.store.outbox import announce
 from fnd.store.requeue import requeue
 from fnd.store.statements import Values, among, insert_all
+from fnd.store.sweeps import CAUSE as CLAIMS
 from fnd.store.tables import audit_events, inbox, verdicts
 from fnd.store.wakeups import wake
 
@@ -85,6 +87,8 @@ def commit_verdicts(
                 requeue(connection, request.post_key, request.version, "shares", now)
             else:
                 del requests[key]
+        for key in _found_nothing_new(connection, requests, by_inbox_key):
+            del requests[key]
         assessed = [
             Assessed(key, *requests[key][:3], verdict)
             for key, verdict in by_inbox_key.items()
@@ -169,6 +173,14 @@ def _behind_on_shares(
         for key, each in old.items()
         if (each.shares_revision or 0) < newest.get((each.post_key, each.version), 0)
     ]
+
+
+def _found_nothing_new(
+    connection: Connection, requests: Mapping[int, _Request], by_inbox_key: Mapping[int, Verdict]
+) -> list[int]:
+    """Posts are picked for a changed claim by their words alone, and most turn out not to match it."""
+    picked = {key: each for key, each in requests.items() if each.cause == CLAIMS and key in by_inbox_key}
+    return unchanged(connection, {key: (each.post_key, by_inbox_key[key]) for key, each in picked.items()})
 
 
 def _detail(request: _Request, verdict: Verdict) -> Values:

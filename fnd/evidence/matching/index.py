@@ -1,8 +1,9 @@
 """Finding the claims nearest to a text, by BM25 and by embedding."""
 
 from collections.abc import Sequence
+from copy import copy
 from itertools import chain, repeat
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,6 +53,13 @@ class ClaimIndex:
         self._needed = np.where(present.getnnz(axis=1) > 1, np.minimum(needed, _ENOUGH), np.inf).astype(
             np.float32
         )
+
+    def first(self, count: int) -> Self:
+        """The index of its first claims, with each word as rare as it is among all."""
+        part = copy(self)
+        part.claims, part._vectors = self.claims[:count], self._vectors[:count]
+        part._postings, part._needed = self._postings[:, :count], self._needed[:count]
+        return part
 
     def _counts(self, texts: Sequence[list[str]]) -> sparse.csr_matrix:
         """Texts by terms. The last column takes the terms that no claim has."""
