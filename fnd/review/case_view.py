@@ -1,5 +1,6 @@
 """All that the case page shows, read at one moment."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, func, select
@@ -14,6 +15,7 @@ from fnd.store.decision_tables import appeals, escalations, rulings
 
 WORDINGS_A_PAGE = 8
 MOST_REPORTS = 10
+_OUTLYING_POSTS = 4000
 
 _Row = Row[*tuple[Any, ...]]
 
@@ -79,21 +81,28 @@ def _member(connection: Connection, key: int, post_key: int | None) -> _Row | No
 
 def _wordings(connection: Connection, key: int, page: int, shown: bytes) -> list[Wording]:
     """The least like the first post come first. One more than a page, if there are more."""
-    oldest, similarity = func.min(case_posts.c.post_key), func.min(case_posts.c.similarity)
-    query = (
-        select(oldest, func.count(), similarity, case_posts.c.digest)
-        .where(case_posts.c.case_key == key)
-        .group_by(case_posts.c.digest)
-        .order_by(similarity, oldest)
-        .offset((page - 1) * WORDINGS_A_PAGE)
-        .limit(WORDINGS_A_PAGE + 1)
-    )
-    rows = connection.execute(query).all()
-    texts = excerpts(connection, [(key, row[0]) for row in rows])
+    start = (page - 1) * WORDINGS_A_PAGE
+    rows = _least_alike(connection, key, start + WORDINGS_A_PAGE + 1)[start:]
+    theirs = case_posts.c.case_key == key, case_posts.c.digest.in_([row.digest for row in rows])
+    counts = select(case_posts.c.digest, func.count()).where(*theirs).group_by(case_posts.c.digest)
+    copies = {bytes(digest): count for digest, count in connection.execute(counts)}
+    texts = excerpts(connection, [(key, row.oldest) for row in rows])
     return [
-        Wording(post_key, copies, alike, texts[key, post_key], digest == shown)
-        for post_key, copies, alike, digest in rows
+        Wording(row.oldest, copies[row.digest], row.least, texts[key, row.oldest], row.digest == shown)
+        for row in rows
     ]
+
+
+def _least_alike(connection: Connection, key: int, wanted: int) -> Sequence[_Row]:
+    """Grouping all of a big case is slow, so its outlying end is tried first."""
+    order = case_posts.c["similarity", "post_key"]
+    held = select(case_posts.c.digest, *order).where(case_posts.c.case_key == key)
+    for some in (held.order_by(*order).limit(_OUTLYING_POSTS).subquery(), held.subquery()):
+        least, oldest = func.min(some.c.similarity).label("least"), func.min(some.c.post_key).label("oldest")
+        query = select(some.c.digest, least, oldest).group_by(some.c.digest).order_by(least, oldest)
+        if len(rows := connection.execute(query.limit(wanted)).all()) == wanted:
+            break
+    return rows
 
 
 def _reports(connection: Connection, key: int) -> tuple[list[_Row], int]:

@@ -63,7 +63,7 @@ def excerpts(connection: Connection, held: Collection[tuple[int, int]]) -> dict[
     head = select(func.substr(contents.c.body, 1, _HEAD)).where(
         contents.c.post_key == case_posts.c.post_key, contents.c.version == case_posts.c.version
     )
-    query = select(*case_posts.c["case_key", "post_key"], head.scalar_subquery()).where(
+    query = select(case_posts.c.case_key, case_posts.c.post_key, head.scalar_subquery()).where(
         case_posts.c.case_key.in_({case_key for case_key, _ in held}),
         case_posts.c.post_key.in_({post_key for _, post_key in held}),
     )
@@ -83,7 +83,7 @@ def _narrative(connection: Connection, verdict_key: int | None) -> Narrative | N
 def _history(connection: Connection, key: int) -> list[Version]:
     body = select(contents.c.body).where(contents.c.post_key == key, contents.c.version == versions.c.version)
     query = (
-        select(*versions.c["version", "received_at"], body.scalar_subquery())
+        select(versions.c.version, versions.c.received_at, body.scalar_subquery())
         .where(versions.c.post_key == key)
         .order_by(versions.c.version.desc())
         .limit(MOST_VERSIONS)

@@ -15,6 +15,7 @@ from fnd.settings import Settings
 from fnd.store.database import Database
 from fnd.web.app import create_app, create_monitor
 from fnd.web.listening import address_of, listen
+from fnd.web.pages import compile_templates
 from fnd.web.serving_background import steps_for
 
 _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
@@ -35,6 +36,7 @@ def serve(
         background = Background(steps_for(settings, database), stop)
         app = create_app(settings, database, background.wake)
         app.state.checker.warm()
+        compile_templates()
         both = _by_port(app, monitor, create_monitor(settings, database)) if monitor else app
         server = uvicorn.Server(_config(both, settings))
         gc.freeze()  # or the collector would keep walking the loaded models

@@ -10,6 +10,7 @@ from tests.web.console import HOAX, HOSTILE, fill, open_case
 
 def test_a_case_shows_its_first_post_and_pages_its_wordings_outliers_first(database, monkeypatch):
     monkeypatch.setattr(case_view, "WORDINGS_A_PAGE", 1)
+    monkeypatch.setattr(case_view, "_OUTLYING_POSTS", 2)  # copies beyond these still count
     fill(database)
     first, second = read_case(database, 1), read_case(database, 1, page=2)
     assert (first.shown.post.id, [each.number for each in first.shown.history]) == ("hoax", [2, 1])

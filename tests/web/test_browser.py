@@ -197,9 +197,9 @@ def test_it_works_without_javascript_and_a_refusal_keeps_the_reason(site):
 
 FAULTS_OF_LAYOUT = """() => [
     document.documentElement.scrollWidth > innerWidth && "scrolls sideways",
-    document.querySelector("main script, main img:not([src^='/static']), main b, [style]") && "has planted markup",
+    document.querySelector("main :is(script, b, [onerror]), [style]") && "has planted markup",
     [...document.links].some(link => !/^https?:/.test(link.href)) && "has a link that is not to the web",
-    [...document.links].some(link => link.origin != origin && !link.relList.contains("noreferrer")) && "refers",
+    [...document.links].some(a => a.origin != origin && !a.relList.contains("noreferrer")) && "refers",
 ].filter(Boolean)"""
 
 

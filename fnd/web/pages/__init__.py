@@ -13,9 +13,9 @@ from fnd.web.pages import (
     report,
 )
 from fnd.web.pages.failure import error_page
-from fnd.web.pages.rendering import new_router
+from fnd.web.pages.rendering import compile_templates, new_router
 
-__all__ = ["error_page", "router"]
+__all__ = ["compile_templates", "error_page", "router"]
 
 router = new_router()
 for _module in (account, queue, cases, decisions, notice, audit, report, overview, dead_letters, check):

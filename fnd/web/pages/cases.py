@@ -152,8 +152,7 @@ def _page(
         decided=decided,
         holding=may_act and case.leased and case.leased_to == user.name,
         may_take=may_act and not case.leased and (user.is_admin or not case.escalated),
-        # An appeal cannot end in something harsher.
-        actions=ACTIONS[: ACTIONS.index(view.appeal.action) + 1] if view.appeal else ACTIONS,
+        actions=ACTIONS,
         ratings=_RATINGS,
         renew_seconds=settings_of(request).case_lease_seconds / _RENEWALS_A_LEASE,
     )

@@ -18,6 +18,7 @@ class Note(NamedTuple):
     signal: str
     text: str
     spans: list[Evidence]
+    lowers: bool = False  # whether its signal lowers the risk
 
 
 class Piece(NamedTuple):
@@ -33,7 +34,8 @@ def notes_of(verdict: Verdict | None) -> list[Note]:
     spans: dict[tuple[str, str], list[Evidence]] = defaultdict(list)
     for name, span in found[:MOST_SPANS]:
         spans[name, span.note].append(span)
-    return [Note(number, *key, spans[key]) for number, key in enumerate(spans, 1)]
+    lowering = {name for name, signal in signals if signal.contribution < 0}
+    return [Note(number, *key, spans[key], key[0] in lowering) for number, key in enumerate(spans, 1)]
 
 
 def marked_fields(post: Post, notes: Sequence[Note]) -> dict[str, list[Piece]]:

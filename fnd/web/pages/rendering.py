@@ -47,6 +47,12 @@ _TEMPLATES.globals |= {
 }
 
 
+def compile_templates() -> None:
+    """Or else each is compiled during the first request that needs it."""
+    for name in _TEMPLATES.list_templates():
+        _TEMPLATES.get_template(name)
+
+
 def new_router() -> APIRouter:
     return APIRouter(route_class=GuardedRoute, include_in_schema=False)
 

@@ -1,10 +1,8 @@
 """The layout of a share tree: depth from left to right, and a bounded number of nodes."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from heapq import heappop, heappush, nlargest
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -56,13 +54,11 @@ def draw(shares: Sequence[Share]) -> Drawing | None:
     shares = sorted(shares, key=attrgetter("delay_seconds"))
     parents = _parents(shares)
     depths, sizes = [0] * len(parents), [1] * len(parents)
-    children: dict[int, list[int]] = defaultdict(list)
     for node in range(1, len(parents)):
         depths[node] = depths[parents[node]] + 1
-        children[parents[node]].append(node)
     for node in range(len(parents) - 1, 0, -1):
         sizes[parents[node]] += sizes[node]
-    drawn = _biggest(children, sizes, parents)
+    drawn = _biggest(parents, sizes, depths)
     places = _places(drawn, depths)
     nodes = [
         Node(
@@ -73,7 +69,7 @@ def draw(shares: Sequence[Share]) -> Drawing | None:
         )
         for node, below in drawn.items()
     ]
-    return Drawing(nodes, _labelled(nodes), len(shares), max(depths), len(children[_POST]))
+    return Drawing(nodes, _labelled(nodes), len(shares), max(depths), depths.count(1))
 
 
 def _labelled(nodes: list[Node]) -> list[Node]:
@@ -96,17 +92,18 @@ def _parents(shares: Sequence[Share]) -> list[int]:
     return parents
 
 
-def _biggest(children: dict[int, list[int]], sizes: list[int], parents: list[int]) -> dict[int, list[int]]:
-    drawn: dict[int, list[int]] = {}
-    waiting = [(0.0, _POST, 0)]
-    while waiting and len(drawn) < MOST_NODES:
-        _, node, depth = heappop(waiting)
-        drawn[node] = []
-        if node != _POST:
-            drawn[parents[node]].append(node)
-        for child in nlargest(_MOST_CHILDREN, children.get(node, ()), key=sizes.__getitem__):
-            # Depth is discounted so that one long chain does not take every place.
-            heappush(waiting, (-sizes[child] / 1.2**depth, child, depth + 1))
+def _biggest(parents: list[int], sizes: list[int], depths: list[int]) -> dict[int, list[int]]:
+    """The nodes to draw, each with its drawn children. No node outweighs its parent, so none comes early."""
+    # Depth is discounted so that one long chain does not take every place.
+    weights = [size / (1 + depth) for size, depth in zip(sizes, depths, strict=True)]
+    drawn: dict[int, list[int]] = {_POST: []}
+    for node in sorted(range(1, len(parents)), key=weights.__getitem__, reverse=True):
+        siblings = drawn.get(parents[node])
+        if siblings is not None and len(siblings) < _MOST_CHILDREN:
+            siblings.append(node)
+            drawn[node] = []
+            if len(drawn) == MOST_NODES:
+                break
     return drawn
 
 
