@@ -122,7 +122,7 @@ class _Placing:
         for to, (similarity, _, remark) in self._links.of[digest]:
             found = self._homes[to].current() if to in self._homes else None
             # One mocking post that slipped into a hoax's case must not bring in all who mock in its words.
-            if found and all(self._sameness.makes(each.said, remark) for each in found.wordings[:1]):
+            if found and all(self._sameness.makes(each.said, remark) for each in found.wordings):
                 alike[found] = max(alike[found], similarity)
         fitting = [each for each in alike if not self._strays(copies.wording, each)]
         takers = sorted((each for each in fitting if each.takes_wordings), key=_seniority)

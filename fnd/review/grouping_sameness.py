@@ -79,7 +79,7 @@ class Sameness:
 
     def of(self, pairs: Sequence[tuple[Said, Said]]) -> list[Likeness | None]:
         """None or ALTERED for a pair that does not say the same. The cheapest tests come first."""
-        parts = {n: found for n, pair in enumerate(pairs) if (found := self._comparable(*pair))}
+        parts = {n: cut for n, pair in enumerate(pairs) if (cut := self._comparable(*pair))}
         cosines = self._cosines([(one.text, other.text) for one, other in parts.values()])
         alike = {n: cosine for n, cosine in zip(parts, cosines, strict=True) if cosine >= _RELATED}
         rests = self._rests({n: _difference(parts[n][0].text, parts[n][1].text) for n in alike})
@@ -126,7 +126,9 @@ class Sameness:
         here = _narrowed(one.text, here, other.text[slice(*there)])
         there = _narrowed(other.text, there, one.text[slice(*here)])
         first, second = one.text[slice(*here)], other.text[slice(*there)]
-        if self._stance(one.text, here) != self._stance(other.text, there):
+        stance = self._stance(one.text, here)
+        # A question may be hype or doubt, so two are alike only in the very same words.
+        if stance != self._stance(other.text, there) or (stance[-1] and first.lower() != second.lower()):
             return None
         if differ(particulars_of(first), particulars_of(second)):
             return None
@@ -162,7 +164,8 @@ class Sameness:
         """People leave out the full stop before "Share before they delete it"."""
         for found in _NEW_START.finditer(clause):
             kinds = [kind for _, kind in self._kinds(clause[found.start() :])]
-            if "HYPE" in kinds and "OTHER" not in kinds and found[0].strip().lower() not in _HYPE_NAMES:
+            hype = "HYPE" in kinds and "OTHER" not in kinds and found[0].strip().lower() not in _HYPE_NAMES
+            if hype or (kinds[0] == "SMALL" and kinds.count("OTHER") < 2 and len(kinds) > 2):
                 return clause[: found.start()]
         return clause
 

@@ -67,7 +67,7 @@ class CaseOpener:
         places = _places(connection, held)
         flagged: dict[bytes, Copies] = {}
         edits, samples, changed = [], [], set[int]()
-        for member in members:
+        for member in sorted(members, key=lambda each: touched[each.post_key].inbox_key):
             each = touched[member.post_key]
             needs_person = each.inbox_key in wanted
             kept = _follow(connection, member, needs_person, places[member.post_key], changed)

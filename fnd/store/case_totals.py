@@ -48,7 +48,9 @@ def lock_cases(connection: Connection, keys: Collection[int]) -> dict[int, Case]
     leased = cases.c.leased_to.is_not(None) & (func.coalesce(cases.c.lease_expires, 0) > clock(connection))
     query = select(*cases.c[Case._fields[:-2]], leased, cases.c.reports)
     query = query.where(among(connection, cases.c.key, keys))
-    return {row[0]: Case(*row) for row in connection.execute(query.order_by(cases.c.key).with_for_update())}
+    return {
+        row[0]: Case._make(row) for row in connection.execute(query.order_by(cases.c.key).with_for_update())
+    }
 
 
 def totals(case: Case, joined: int = 0) -> Values:
