@@ -11,8 +11,8 @@ from fnd.features.measure import passages_of
 from fnd.store.database import Database
 from fnd.store.sweeps import Stored, Sweep, changed_claims
 
-# Matching embeds a text whose promise for any claim reaches 1, and may then match it to another claim that it
-# falls short of. So a few claims get a wider gate than they have there. For many, it would be most of the work.
+# Matching embeds a text whose promise for any claim reaches 1, and may then match it to a claim that it falls
+# short of. So a few changed claims get a wider gate. For many, that would let a large share of posts through.
 _FEW_CLAIMS = 100
 _PROMISE_FOR_FEW = 0.7
 

@@ -118,7 +118,7 @@ class Enforcer:
     def _limit(
         self, connection: Connection, assessed: Sequence[Assessed], standings: Mapping[int, Standing]
     ) -> None:
-        """Lifting or easing a restriction is free. Anything harsher needs the switch on, and room in the cap."""
+        """Lifting or easing a restriction is free. What is harsher needs the switch and the cap."""
         harsher = [
             each
             for each in assessed

@@ -43,16 +43,12 @@ def remember(connection: Connection, decision_key: int, case_key: int) -> None:
     connection.execute(decided_copies.insert().from_select(names, wordings))
 
 
-def pause(connection: Connection, decision_key: int) -> None:
-    """Waits for copies that are inheriting the decision, and holds off others until the transaction ends.
+def forget(connection: Connection, decision_key: int) -> None:
+    """Waits for copies that are inheriting the decision now, and no other will.
 
     They go on to lock the grouping, so this must come before that lock.
     """
     connection.execute(select(decisions.c.key).where(decisions.c.key == decision_key).with_for_update())
-
-
-def forget(connection: Connection, decision_key: int) -> None:
-    pause(connection, decision_key)
     connection.execute(decided_copies.delete().where(decided_copies.c.decision_key == decision_key))
 
 

@@ -2,6 +2,7 @@
 
 import math
 
+from fnd.evidence.matching.frames import has_verdict_words
 from fnd.evidence.matching.matcher import ClaimMatch
 from fnd.evidence.sources.ratings import Sources
 from fnd.explain.conclusion import conclude, not_assessed
@@ -80,8 +81,15 @@ def _label(seen: Observed, findings: Findings, risk: float, flagged: bool) -> La
 
 def _discusses_claim(seen: Observed, findings: Findings) -> bool:
     """Beside a false claim that the post asserts, those that are merely near it do not count."""
-    asserts = findings.checks.against is not None
-    return any(each.stance != "asserts" and (each.strength or not asserts) for each in seen.matches)
+    if (against := findings.checks.against) is None:
+        return any(each.stance != "asserts" for each in seen.matches)
+    if any(each.stance != "asserts" and each.strength for each in seen.matches):
+        return True
+    # The stance can be misread, so a fact-checker's words anywhere else in the post also call for a person.
+    field, start, end = against.span
+    texts = {"title": seen.post.title, "text": seen.post.text}
+    holder = texts.pop(field)
+    return any(map(has_verdict_words, (holder[:start], holder[end:], *texts.values())))
 
 
 def _flags(seen: Observed, findings: Findings) -> list[str]:

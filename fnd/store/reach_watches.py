@@ -12,7 +12,7 @@ from fnd.store.tables import posts
 
 
 def watch(connection: Connection, reaches: Mapping[int, int | None]) -> set[int]:
-    """Sets the reach to wait for, by post key. Returns the posts that are there already, and are rechecked."""
+    """Sets the reach to wait for, by post key. Returns the posts that are rechecked at once."""
     connection.execute(reach_watches.delete().where(among(connection, reach_watches.c.post_key, reaches)))
     rows = [{"post_key": key, "reach": reach} for key, reach in reaches.items() if reach is not None]
     insert_all(connection, reach_watches, rows)

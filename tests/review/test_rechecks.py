@@ -9,6 +9,7 @@ from fnd.pipeline import embedded, rechecks
 from fnd.pipeline.rechecks import find_rechecks, recheck_step
 from fnd.pipeline.stages import Stages
 from fnd.posts.post import Post
+from fnd.review.cases import members_for, open_case
 from fnd.review.findings import Finding
 from fnd.review.post_locks import find_post
 from fnd.scoring.verdict import Match
@@ -109,17 +110,20 @@ def test_the_commands_finish_their_rechecks_and_spare_a_person_s_decision(tmp_pa
     (claims := tmp_path / "claims.jsonl").write_text(
         json.dumps({"id": "c", "claim": HOAX, "rating": "false"})
     )
-    near = "My cousin moved her Canadian company to Toronto, and sold the old water tower."
 
     def fnd(*arguments):
         assert CliRunner().invoke(app, ["claims", *arguments], catch_exceptions=False).exit_code == 0
-        events = published(database, "verdict")[4:]
+        events = published(database, "verdict")[3:]
         return sorted((event["id"], event["verdict"] == "FALSE", event["action"]) for event in events)
 
     with open_database(Settings()) as database:
-        send(database, Post("hoax", text=HOAX), Post("plain", text=PLAIN), Post("near", text=near))
+        send(database, Post("hoax", text=HOAX), Post("plain", text=PLAIN))
+        send(database, Post("ruled", text=f"Wow! {HOAX}"))
         embedded.work_off(database, Stages(Settings(), StoredEvidence(database)), Settings())
-        decide(database, case_of(database, "ruled", text=f"Wow! {HOAX}"), "allow")
+        ruled = find_post(database, "ruled")
+        with database.transaction() as connection:
+            case = open_case(connection, "report", members_for(connection, database, [ruled]))
+        decide(database, case, "allow")
         assert fnd("import", str(claims)) == [("hoax", True, "label"), ("ruled", True, "allow")]
         assert actions(database, "hoax", "ruled") == ["label", "allow"]
         assert len(fnd("retract", "c")) == 4

@@ -100,6 +100,7 @@ def test_a_post_that_discusses_a_claim_is_left_to_a_person(load, tmp_path, monke
     load('[[rules]]\nverdict = ["FALSE", "LIKELY_FALSE", "UNCERTAIN"]\nlanguage = "en"\naction = "remove"')
     monkeypatch.setenv("FND_POLICY", str(tmp_path / "policy.toml"))
     detector = Detector(evidence=FixedEvidence([Claim("c", claim, rating="false")]))
-    found = detector.check([claim, f"Fact check: this is false. {claim}", f"Is it true that {claim[:-1]}?"])
+    found = detector.check([claim, f"{claim} This is false.", f"Is it true that {claim[:-1]}?"])
     assert [each.matches[0].stance for each in found] == ["asserts", "disputes", "mentions"]
     assert [each.action for each in found] == ["remove", "review", "review"]
+    assert detector.check(f"Fact check: this is false. {claim}")[0].action == "review"

@@ -77,6 +77,10 @@ def with_other_passage(frame: Frame, passage: Passage, post: Sequence[Passage]) 
     return frame._replace(before=f"{_uncited(title.normalised, 0, _READ_CHARACTERS)}\n{frame.before}".strip())
 
 
+def has_verdict_words(text: str) -> bool:
+    return _VERDICT_WORDS.search(text) is not None
+
+
 def is_fact_check(post: Sequence[Passage], passage: Passage, start: int, end: int) -> bool:
     """Whether the post opens or closes with a fact-check's words, far from the claim."""
     ends = (
