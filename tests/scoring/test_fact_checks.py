@@ -76,6 +76,10 @@ def test_a_copy_of_a_false_claim_is_false(check, text):
     ("post", "stance"),
     [
         (f"Fact check: {HOAX}. This is false.", "disputes"),
+        (f"Fact check: this is false. {HOAX}.", "disputes"),
+        (f"This is not true. {HOAX}.", "disputes"),
+        (f"That's a complete lie! {HOAX}.", "disputes"),
+        (f"Folks, the following never happened. {HOAX}.", "disputes"),
         (f'"{HOAX}" lol sure, and pigs fly 🙄', "disputes"),
         (HOAX.replace("sold", "never sold"), "disputes"),
         ("Governor Drummory has paid income tax.", "disputes"),

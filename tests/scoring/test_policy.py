@@ -103,4 +103,4 @@ def test_a_post_that_discusses_a_claim_is_left_to_a_person(load, tmp_path, monke
     found = detector.check([claim, f"{claim} This is false.", f"Is it true that {claim[:-1]}?"])
     assert [each.matches[0].stance for each in found] == ["asserts", "disputes", "mentions"]
     assert [each.action for each in found] == ["remove", "review", "review"]
-    assert detector.check(f"Fact check: this is false. {claim}")[0].action == "review"
+    assert detector.check(f"Fact-checkers say it is false, but {claim}")[0].action == "review"

@@ -22,6 +22,21 @@ _VERDICT_WORDS = re.compile(
     r"|false (?:claims?|story|stories|rumou?rs?)|(?:verdict|rating):? false)\b",
     re.IGNORECASE,
 )
+_UNTRUE = (
+    r"(?:(?:\w+ly|all|just|also|so|pure|plain|another|100%) ){0,2}"
+    r"(?:false|untrue|fake|wrong|incorrect|misleading|nonsense|rubbish|bogus|made[- ]up|fabricated|baseless"
+    r"|[dm]isinformation|(?:an? )?(?:\w+ )?(?:lie|hoax|myth|fabrication)|debunked)"
+)
+_TRUE = r"(?:\w+ly )?(?:true|real|correct|accurate|a fact|happen)"
+# A sentence that points at its neighbour and denies it.
+_DENIAL = (
+    r"(?:\A|[.!?:,\n–—-] ?|\b(?:but|and|no) )(?:this|that|it|what follows|the (?:following|below|above)"
+    r"|the (?:\w+ )?(?:claim|story|post|message|rumou?r))(?: \w+){0,2}?"
+    rf"(?:(?: is| was|'s| has been) (?:(?!not|no\b){_UNTRUE}|(?:\w+ly )?not {_TRUE})"
+    rf"|(?: isn't| wasn't| didn't| did not) {_TRUE}| never happened)\b(?!\?)"
+)
+_DENIAL_BEFORE = re.compile(rf"{_DENIAL}[^.!?\n]{{0,20}}(?<!\bbut)\W*\Z", re.IGNORECASE)
+_DENIAL_AFTER = re.compile(rf"\W{{0,6}}?{_DENIAL}", re.IGNORECASE)
 _WORD_BEFORE = re.compile(r"(?<![\w#@'])([\w']+)[ -]\Z")
 _WORD_AFTER = re.compile(r"'s\b|-\w+| ([a-z]+)")
 
@@ -75,6 +90,12 @@ def with_other_passage(frame: Frame, passage: Passage, post: Sequence[Passage]) 
             after=f"{frame.after}\n{_uncited(body.normalised, 0, _READ_CHARACTERS)}".strip()
         )
     return frame._replace(before=f"{_uncited(title.normalised, 0, _READ_CHARACTERS)}\n{frame.before}".strip())
+
+
+def is_denied(frame: Frame) -> bool:
+    """Whether the sentence on either side says that the claim is false."""
+    before = frame.before[-2 * _NEAR_CHARACTERS :]
+    return bool(_DENIAL_BEFORE.search(before) or _DENIAL_AFTER.match(frame.after))
 
 
 def has_verdict_words(text: str) -> bool:

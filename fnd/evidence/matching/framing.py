@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from fnd.encoders.encoder import Embed, Vectors
 from fnd.evidence.claim import Stance
-from fnd.evidence.matching.frames import Frame
+from fnd.evidence.matching.frames import Frame, is_denied
 from fnd.evidence.matching.words import NEGATIONS, WORD, plain, stem
 
 STANCES: tuple[Stance, ...] = ("asserts", "disputes", "mentions")
@@ -178,6 +178,8 @@ class FrameReader:
         likely, sure = self._thresholds[shape]
         if not frame.before and not frame.after:
             return Reading("asserts")
+        if is_denied(frame):
+            return Reading("disputes")
         if asserts >= likely and not _ASKED.match(frame.after):
             return Reading("asserts", asserts >= sure and not self.inputs.runs_on(frame, shape))
         denied = disputes > max(asserts, mentions) or _DENIED.match(frame.after)
