@@ -7,7 +7,7 @@ from msgspec import Struct
 from sqlalchemy import Connection, select, tuple_
 
 from fnd.errors import InputError
-from fnd.review import appeal_states
+from fnd.review import appeal_states, inheritance
 from fnd.review.erasure_findings import strike_findings
 from fnd.review.erasure_traces import erase_letters, erase_sharer
 from fnd.review.post_locks import lock_unerased
@@ -94,10 +94,11 @@ def _bar_ids(database: Database, keys: list[int], post_id: str | None) -> Counte
 
 
 def _erase_posts(connection: Connection, keys: list[int]) -> Counter[str]:
+    removed = inheritance.forget_posts(connection, keys)
     lock_grouping(connection)
     held = select(case_posts.c.case_key).where(among(connection, case_posts.c.post_key, keys))
     found = lock_cases(connection, set(connection.scalars(held)))
-    removed = delete_side_rows(connection, keys) + _drop_work(connection, keys)
+    removed += delete_side_rows(connection, keys) + _drop_work(connection, keys)
     pending = select(appeals.c.key).where(
         among(connection, appeals.c.post_key, keys), appeals.c.state == "open"
     )

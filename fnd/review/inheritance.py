@@ -5,6 +5,7 @@ retention delete its rows by `post_key`, in `fnd.store.side_rows`. Rows also go 
 """
 
 import re
+from collections import Counter
 from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
@@ -20,6 +21,7 @@ from fnd.scoring.verdict import Action, Verdict
 from fnd.store.case_tables import case_posts
 from fnd.store.decision_tables import decisions
 from fnd.store.enforcement_tables import decided_copies
+from fnd.store.statements import among
 
 _MENTIONS = re.compile(MENTION)
 _FEWEST_SUBJECT_WORDS = 4
@@ -50,6 +52,13 @@ def forget(connection: Connection, decision_key: int) -> None:
     """
     connection.execute(select(decisions.c.key).where(decisions.c.key == decision_key).with_for_update())
     connection.execute(decided_copies.delete().where(decided_copies.c.decision_key == decision_key))
+
+
+def forget_posts(connection: Connection, post_keys: Collection[int]) -> Counter[str]:
+    """Whoever else deletes these rows goes on to lock the grouping, so this too must come before that."""
+    theirs = among(connection, decided_copies.c.post_key, post_keys)
+    hold_decisions(connection, set(connection.scalars(select(decided_copies.c.decision_key).where(theirs))))
+    return Counter({decided_copies.name: connection.execute(decided_copies.delete().where(theirs)).rowcount})
 
 
 def open_since(connection: Connection, hours: float) -> datetime | None:

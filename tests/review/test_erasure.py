@@ -1,5 +1,6 @@
 import json
 import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from importlib import import_module
 from pathlib import Path
@@ -11,7 +12,7 @@ from sqlalchemy import JSON, LargeBinary, Text
 from fnd.errors import InputError
 from fnd.evidence.live.reply import Reply
 from fnd.posts.post import Post, Rejected, Share
-from fnd.review import appeals, queue, reports
+from fnd.review import appeals, inheritance, queue, reports
 from fnd.review.erasure import erase
 from fnd.review.findings import Finding
 from fnd.review.post_locks import find_post
@@ -19,6 +20,7 @@ from fnd.scoring.verdict import Match
 from fnd.settings import Settings
 from fnd.store import retention, tables
 from fnd.store.case_tables import case_wordings, cases
+from fnd.store.case_totals import lock_grouping
 from fnd.store.decision_tables import decision_reasons
 from fnd.store.evidence_tables import claims
 from fnd.store.history import Arrival
@@ -285,3 +287,30 @@ def test_a_short_value_is_an_id_only_where_one_is_expected():
     found = possible_ids(b'{"version": 1, "post_id": 22, "text": "3", "authorId": "u4", "x', b"k")
     assert found == {"22", "u4", "k"}
     assert possible_ids(b'7,"some text",8', None) == {"7", "some text"}
+
+
+def await_blocked_session(database):
+    sessions = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()"
+    for _ in range(600):
+        with database.snapshot() as connection:
+            if connection.exec_driver_sql(f"{sessions} AND wait_event_type = 'Lock'").scalar():
+                return
+        time.sleep(0.05)
+    raise AssertionError("no session waits for a lock")
+
+
+@pytest.mark.parametrize("database", ["postgres"], indirect=True)
+@pytest.mark.parametrize("other", ["undo", "worker"])
+def test_erasure_does_not_deadlock_with_the_end_of_an_inheritance(database, other):
+    stored(database, POST)
+    decision = decide(database, case_of(database, [POST.id]))
+    with ThreadPoolExecutor(1) as pool, database.transaction() as connection:
+        if other == "undo":
+            inheritance.forget(connection, decision)
+        else:
+            inheritance.open_since(connection, hours=0)
+        erasing = pool.submit(erase, database, post_id=POST.id)
+        await_blocked_session(database)
+        lock_grouping(connection)
+    assert erasing.result().posts == 1
+    assert tables_holding(database, MARK) == set()
