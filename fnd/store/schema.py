@@ -8,6 +8,7 @@ from sqlalchemy import Connection, inspect, text
 
 from fnd.errors import SetupError
 from fnd.settings import Settings
+from fnd.store.backlog import FIRST_WITH_CASES, requeue_unreviewed
 from fnd.store.database import Database
 from fnd.store.tables import REVISION
 
@@ -45,6 +46,8 @@ def upgrade(database: Database) -> str | None:
         found = _revision(connection)
         _refuse_newer(database, found)
         command.upgrade(alembic_config(connection), "head")
+        if found and found < FIRST_WITH_CASES:
+            requeue_unreviewed(connection)
     return found
 
 
