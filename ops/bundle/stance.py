@@ -1,6 +1,7 @@
 """Training the reader of what a post says around a claim."""
 
 import random
+import re
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
@@ -33,6 +34,8 @@ _TAGS = [
     "#trending",
 ]
 _PADDED_COPIES = 2500
+_LEAD = re.compile(r"([^{]*\w): \{\}\.?")
+_REMARK = re.compile(r"\{\}\.? ([A-Z][^{]*[\w.!?])")
 
 # The chances from which an assertion is likely, and sure. They were chosen on wordings that the fit does not
 # see, so that under 1% of the short frames that do not assert are taken as sure to.
@@ -94,8 +97,17 @@ def _labelled_frames(data: Path) -> Iterator[tuple[Frame, int]]:
         variety = chance.choice([decorated, padded, lambda each: _frame(each.replace('"', ""))])
         yield _frame(wording), stance
         yield variety(wording), stance
+        if opening := _as_opening_sentence(wording):
+            yield _frame(opening), stance
     for number in range(_PADDED_COPIES):
         yield padded("{}.") if number % 20 else decorated("{}"), 0
+
+
+def _as_opening_sentence(wording: str) -> str | None:
+    """Few written wordings end a sentence just before the claim, so that alone would read as asserting it."""
+    if not (found := _LEAD.fullmatch(wording) or _REMARK.fullmatch(wording)):
+        return None
+    return f"{found[1]}{'' if found[1][-1] in '.!?' else '.'} {{}}."
 
 
 def _frame(wording: str) -> Frame:

@@ -78,6 +78,8 @@ def test_a_copy_of_a_false_claim_is_false(check, text):
         (f"Fact check: {HOAX}. This is false.", "disputes"),
         (f"Fact check: this is false. {HOAX}.", "disputes"),
         (f"This is not true. {HOAX}.", "disputes"),
+        (f"Not true. {HOAX}.", "disputes"),
+        (f"Snopes debunked this. {HOAX}.", "disputes"),
         (f"That's a complete lie! {HOAX}.", "disputes"),
         (f"Folks, the following never happened. {HOAX}.", "disputes"),
         (f'"{HOAX}" lol sure, and pigs fly 🙄', "disputes"),
