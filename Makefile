@@ -5,7 +5,7 @@ VENV := .venv/.installed
 .PHONY: help venv demo test lint chaos bench bundle quality
 
 help:
-	@echo "make demo              assess sample posts and print the verdicts"
+	@echo "make demo              assess sample posts, and open the review pages on them"
 	@echo "make test              run the tests"
 	@echo "make lint              check style, types and imports"
 	@echo "make chaos             kill workers and services under load, and check that nothing is lost"
