@@ -15,9 +15,10 @@ from fnd.encoders.spec import EncoderSpec
 from fnd.errors import SetupError
 from fnd.features.definitions import Definition, with_user_features
 from fnd.models.linear import HEAD_WEIGHTS, LinearHead
+from fnd.models.parts import Part
 
 DEFAULT_BUNDLE = Path(__file__).with_name("default")
-FORMAT = 1
+FORMAT = 2
 SIGNALS = ("source", "claims", "language", "freshness", "consensus")
 MANIFEST, WEIGHTS, MODEL_CARD = "bundle.json", "weights.safetensors", "MODEL_CARD.md"
 
@@ -34,6 +35,8 @@ class Combiner(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Manifest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """With `parts`, they give `consensus`. Without, the linear head does."""
+
     format: int = FORMAT
     name: str
     languages: list[str]
@@ -45,6 +48,7 @@ class Manifest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     head_features: list[str]
     features: dict[str, Definition]
     stance_words: dict[str, list[str]]
+    parts: list[Part] = []
 
 
 class _Format(Struct):
@@ -106,10 +110,8 @@ def parse_bundle(files: dict[str, bytes], place: str, mend: str) -> Bundle:
         )
     except (KeyError, msgspec.DecodeError, safetensors.SafetensorError) as error:
         raise SetupError(f"{place} is not a whole bundle ({error}); {mend}") from None
-    if missing := {*HEAD_WEIGHTS, *SIGNALS} - {
-        *bundle.weights,
-        *bundle.manifest.combiner.weights,
-    }:
+    needed = {*SIGNALS, *(() if bundle.manifest.parts else HEAD_WEIGHTS)}
+    if missing := needed - {*bundle.weights, *bundle.manifest.combiner.weights}:
         raise SetupError(f"the bundle in {place} has no weights for {', '.join(sorted(missing))}; {mend}")
     bundle.files = files  # the id is that of the bytes as stored, however this release would write them
     return bundle

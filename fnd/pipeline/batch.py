@@ -10,6 +10,7 @@ from fnd.evidence.live.reply import Reply
 from fnd.evidence.matching.matcher import ClaimMatch
 from fnd.evidence.reports import Report
 from fnd.features.analysis import Analysis
+from fnd.models.linear import Prediction
 from fnd.posts.post import Post
 
 
@@ -18,7 +19,8 @@ class Batch(Struct, frozen=True):
 
     `vectors` (16-bit floats) and `shares_read` have a row for each analysis that the bundle covers, and
     `matches` is keyed by an analysis's place. `replies` is empty, or has what a live look-up found for each
-    post; `live_matches` and `reports` come from those, and are keyed by a post's place.
+    post; `live_matches` and `reports` come from those, and are keyed by a post's place, as are the
+    `predictions` of a bundle with parts.
     """
 
     posts: list[Post]
@@ -29,6 +31,7 @@ class Batch(Struct, frozen=True):
     analysis_of: list[int] = []
     vectors: bytes = b""
     shares_read: list[float] = []
+    predictions: dict[int, Prediction] = {}
     backend: str = ""
     matches: dict[int, list[ClaimMatch]] = {}
     live_matches: dict[int, list[ClaimMatch]] = {}

@@ -11,6 +11,9 @@ from fnd.encoders.encoder import Encoder, Vectors
 from fnd.evidence.knowledge import EvidenceStore, Knowledge
 from fnd.features.analysis import Analysis
 from fnd.models.bundle import Bundle, load_bundle
+from fnd.models.linear import Prediction
+from fnd.models.network import Network
+from fnd.models.parts import Hardware, Rows
 from fnd.pipeline.batch import Batch
 from fnd.pipeline.matching import Matching
 from fnd.posts.post import Post
@@ -39,6 +42,7 @@ class Stages:
         self, settings: Settings, evidence: EvidenceStore | None = None, bundle: Bundle | None = None
     ) -> None:
         self._settings = settings
+        self.with_words = True  # finding them is most of some bundles' work
         self.bundle = bundle or load_bundle(settings.model).with_features(settings.features)
         self.knowledge = Knowledge(evidence, self.bundle.manifest.claim_encoder.id, self.embed_for_claims)
         self.matching = Matching(self.knowledge, self.embed_for_claims, self.bundle)
@@ -61,6 +65,12 @@ class Stages:
     def _claim_encoder(self) -> Encoder:
         return Encoder(self.bundle.manifest.claim_encoder, self._settings.device, self._settings.threads)
 
+    @cached_property
+    def _network(self) -> Network | None:
+        hardware = Hardware(self._settings.device, self._settings.threads)
+        parts = self.bundle.manifest.parts
+        return Network(parts, self.bundle.weights, hardware) if parts else None
+
     def embed_for_claims(self, texts: list[str]) -> Vectors:
         return self._claim_encoder.encode(texts).vectors
 
@@ -71,6 +81,7 @@ class Stages:
                 self._extractor.analyse([])
             elif stage == "embed":
                 self._encoder.encode([])
+                self._predict_by_parts(Batch([], []))
                 self.embed_for_claims([])
                 self.knowledge.claims(self.knowledge.revision())
             elif stage == "classify":
@@ -93,22 +104,28 @@ class Stages:
         vectors, shares_read = self._encoder.encode(texts)
         packed = vectors.astype(np.float16).tobytes()
         batch = replace(batch, vectors=packed, shares_read=shares_read, backend=self._encoder.backend)
-        return self.matching.add_to(batch)
+        return self.matching.add_to(replace(batch, predictions=self._predict_by_parts(batch)))
+
+    def _predict_by_parts(self, batch: Batch) -> dict[int, Prediction]:
+        """Parts run in this stage because its workers have the GPU."""
+        if self._network is None:
+            return {}
+        rows = Rows(batch.posts, [batch.analyses[row] for row in batch.analysis_of])
+        places = [place for place, analysis in enumerate(rows.analyses) if analysis.covered]
+        return dict(zip(places, self._network.predict(rows.pick(places), self.with_words), strict=True))
 
     def vectors_of(self, batch: Batch) -> Vectors:
         vectors = np.frombuffer(batch.vectors, np.float16).astype(np.float32)
-        return vectors.reshape(-1, len(self.bundle.weights["embedding"]))
+        return vectors.reshape(len(batch.shares_read), vectors.size // max(1, len(batch.shares_read)))
 
     def classify(self, batch: Batch) -> list[Verdict]:
-        covered = [analysis for analysis in batch.analyses if analysis.covered]
-        results = zip(
-            self.bundle.head.predict(covered, self.vectors_of(batch)), batch.shares_read, strict=True
-        )
-        read = [next(results) if analysis.covered else (None, 1.0) for analysis in batch.analyses]
+        covered = [row for row, analysis in enumerate(batch.analyses) if analysis.covered]
+        shares_read = dict(zip(covered, batch.shares_read, strict=True))
+        predictions = batch.predictions if self.bundle.manifest.parts else self._predict(batch, covered)
         sources = self.knowledge.sources(batch.evidence_revision)
         verdicts = []
         for place, row in enumerate(batch.analysis_of):
-            analysis, (prediction, share_read) = batch.analyses[row], read[row]
+            analysis = batch.analyses[row]
             matches = batch.matches.get(row, [])
             if live := batch.live_matches.get(place):
                 matches = sorted(matches + live, key=lambda match: -match.similarity)
@@ -116,10 +133,15 @@ class Stages:
                 batch.posts[place],
                 batch.received_at[place],
                 analysis,
-                prediction,
-                share_read * analysis.share_read,
+                predictions.get(place),
+                shares_read.get(row, 1.0) * analysis.share_read,
                 matches,
                 batch.reports.get(place, ()),
             )
             verdicts.append(self._scorer.score(seen, sources))
         return verdicts
+
+    def _predict(self, batch: Batch, covered: list[int]) -> dict[int, Prediction]:
+        found = self.bundle.head.predict([batch.analyses[row] for row in covered], self.vectors_of(batch))
+        by_row = dict(zip(covered, found, strict=True))
+        return {place: by_row[row] for place, row in enumerate(batch.analysis_of) if row in by_row}

@@ -22,7 +22,9 @@ _MOST_TOPICS = 4
 _POSTS_A_TOPIC = 5000
 
 
-def fit_linear(train: Prepared, features: Sequence[str], penalties: Sequence[float]) -> Iterator[Weights]:
+def fit_linear(
+    train: Prepared, features: Sequence[str], penalties: Sequence[float], seed: int
+) -> Iterator[Weights]:
     """The head's weights under each L2 penalty in turn.
 
     A topic's weights are fitted as common ones plus its own departure from them, so that what one topic
@@ -38,7 +40,7 @@ def fit_linear(train: Prepared, features: Sequence[str], penalties: Sequence[flo
     inputs = np.hstack([train.vectors, feature_matrix(train.analyses, features)])
     centre = inputs.mean(axis=0)
     dense = np.column_stack([inputs - centre, np.ones(len(inputs))]).astype(np.float32)
-    topics = _topics(train)
+    topics = _topics(train, seed)
     shares = np.column_stack([np.ones(len(inputs)), topic_shares(train.vectors, topics)]).astype(np.float32)
 
     def forward(weights: Array) -> Array:
@@ -65,9 +67,9 @@ def fit_linear(train: Prepared, features: Sequence[str], penalties: Sequence[flo
         }
 
 
-def _topics(train: Prepared) -> NDArray[np.float32]:
+def _topics(train: Prepared, seed: int) -> NDArray[np.float32]:
     count = max(1, min(_MOST_TOPICS, len(train.vectors) // _POSTS_A_TOPIC))
-    clusters = KMeans(count, n_init=3, random_state=0).fit(train.vectors, sample_weight=train.weights)
+    clusters = KMeans(count, n_init=3, random_state=seed).fit(train.vectors, sample_weight=train.weights)
     return np.asarray(clusters.cluster_centers_, dtype=np.float32)
 
 

@@ -1,5 +1,6 @@
 """The model card that goes into a bundle."""
 
+from fnd.models.bundle import Bundle
 from fnd.training.metrics import metrics
 from fnd.training.train import Trained
 
@@ -11,12 +12,12 @@ def model_card(trained: Trained, data: str) -> str:
     depth = f", first {encoder.layers} layers" if encoder.layers else ""
     figures = metrics(trained.valid.fake, trained.risks, trained.risks > manifest.threshold)
     table = "\n".join(f"| {name} | {value} |" for name, value in figures.items())
+    notes = "\n\n".join([data.strip(), *trained.notes])
     return f"""# {trained.bundle.id}
 
 | part | value |
 |---|---|
-| classifier | logistic regression over hashed word and letter n-grams, the embedding and the features |
-| topics with weights of their own | {len(trained.bundle.weights["topics"])} |
+{_classifier(trained.bundle)}
 | encoder | {encoder.name}{depth} |
 | features | {", ".join(manifest.features)} |
 | languages | {", ".join(manifest.languages)} |
@@ -30,7 +31,7 @@ do not present it as the chance that a post is false.
 
 ## Data
 
-{data.strip()}
+{notes}
 
 ## On the validation posts
 
@@ -40,3 +41,16 @@ The calibration and the threshold were set on these {len(trained.risks):,} posts
 |---|---|
 {table}
 """
+
+
+def _classifier(bundle: Bundle) -> str:
+    if parts := bundle.manifest.parts:
+        return "\n".join(
+            f"| {part.name} | {part.kind}{' over ' if part.inputs else ''}{', '.join(part.inputs)} |"
+            for part in parts
+        )
+    return (
+        "| classifier | logistic regression over hashed word and letter n-grams, "
+        "the embedding and the features |\n"
+        f"| topics with weights of their own | {len(bundle.weights['topics'])} |"
+    )

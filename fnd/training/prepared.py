@@ -12,15 +12,22 @@ from fnd.encoders.encoder import Encoder, Vectors
 from fnd.errors import InputError
 from fnd.features.analysis import Analysis
 from fnd.features.extractor import Extractor
+from fnd.models.parts import Rows
 from fnd.training.examples import Example
 
 _BATCH = 2048
 
 
 class Prepared(NamedTuple):
+    """`vectors` is empty if there was no encoder."""
+
     examples: list[Example]
     analyses: list[Analysis]
     vectors: Vectors
+
+    @property
+    def rows(self) -> Rows:
+        return Rows([example.post for example in self.examples], self.analyses)
 
     @property
     def fake(self) -> NDArray[np.bool_]:
@@ -31,16 +38,19 @@ class Prepared(NamedTuple):
         return np.array([example.weight for example in self.examples])
 
 
-def prepare(examples: Sequence[Example], extractor: Extractor, encoder: Encoder, name: str) -> Prepared:
+def prepare(
+    examples: Sequence[Example], extractor: Extractor, encoder: Encoder | None, name: str
+) -> Prepared:
     """Leaves out, and counts on standard error, the posts that the bundle would not assess."""
     console = Console(stderr=True)
     kept: list[tuple[Example, Analysis]] = []
-    vectors = []
+    vectors = [] if encoder else [np.empty((0, 0), np.float32)]
     for start in track(range(0, len(examples), _BATCH), f"Reading the {name} posts", console=console):
         batch = examples[start : start + _BATCH]
         analyses = extractor.analyse([example.post for example in batch])
         covered = [pair for pair in zip(batch, analyses, strict=True) if pair[1].covered]
-        vectors.append(encoder.encode([analysis.encoder_text() for _, analysis in covered]).vectors)
+        if encoder:
+            vectors.append(encoder.encode([analysis.encoder_text() for _, analysis in covered]).vectors)
         kept += covered
     if left_out := len(examples) - len(kept):
         console.print(f"Left out {left_out:,} {name} posts with no text or in another language")

@@ -1,7 +1,7 @@
 """From labelled posts to a bundle."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -13,12 +13,14 @@ from fnd.encoders.encoder import Encoder
 from fnd.errors import InputError
 from fnd.evidence.matching import framing
 from fnd.evidence.sources.ratings import Sources
-from fnd.features.definitions import BUILT_IN, Definition, load_definitions, with_user_features
+from fnd.features.definitions import BUILT_IN, load_definitions, with_user_features
 from fnd.features.extractor import Extractor
 from fnd.features.language_id import identify_language
 from fnd.features.measure import passages_of
 from fnd.models.bundle import Bundle, Combiner, Manifest, load_bundle
 from fnd.models.linear import LinearHead, Prediction
+from fnd.models.network import CONSENSUS
+from fnd.models.parts import Hardware, Part
 from fnd.scoring.findings import find
 from fnd.scoring.observed import Observed
 from fnd.scoring.policy import Policy
@@ -28,10 +30,9 @@ from fnd.training.calibration import fit_combiner, set_threshold
 from fnd.training.examples import Example
 from fnd.training.linear_fit import Weights, fit_linear, log_loss
 from fnd.training.prepared import Prepared, prepare
-from fnd.training.recipes import Recipe
+from fnd.training.recipe import Recipe
+from fnd.training.workshop import Workshop
 
-# These would teach the head when and how a set was collected.
-_NOT_FOR_THE_HEAD = ("years", "recent_cues", "stale_cues", "entities", "mismatch")
 _LANGUAGE_SAMPLE = 2000
 _LEAST_LANGUAGE_SHARE = 0.1
 
@@ -49,6 +50,13 @@ class Trained(NamedTuple):
     bundle: Bundle
     valid: Prepared
     risks: NDArray[np.float64]
+    notes: list[str]
+
+
+class _Head(NamedTuple):
+    parts: list[Part]
+    weights: Weights
+    predictions: list[Prediction]
 
 
 def train(
@@ -57,27 +65,17 @@ def train(
     recipe: Recipe,
     settings: Settings,
     stance: StanceModel,
+    seed: int = 0,
 ) -> Trained:
-    """Fits the head on `training`; the penalty, the combiner and the threshold come from `validation`."""
+    """Fits on `training`. Every choice, the combiner and the threshold come from `validation`."""
     features = with_user_features(load_definitions(BUILT_IN), recipe.features)
     languages = _languages(training)
     extractor = Extractor(features, languages, recipe.spacy)
-    encoder = Encoder(recipe.encoder, settings.device, settings.threads)
+    encoder = None if recipe.build else Encoder(recipe.encoder, settings.device, settings.threads)
     valid = prepare(validation, extractor, encoder, "validation")
-    return fit(prepare(training, extractor, encoder, "training"), valid, recipe, features, languages, stance)
-
-
-def fit(
-    training: Prepared,
-    valid: Prepared,
-    recipe: Recipe,
-    features: dict[str, Definition],
-    languages: list[str],
-    stance: StanceModel,
-) -> Trained:
-    inputs = [name for name in features if name not in _NOT_FOR_THE_HEAD]
-    weights, predictions = _best_head(training, valid, inputs, recipe.penalties)
-    weights |= stance.weights
+    hardware = Hardware(settings.device, settings.threads)
+    shop = Workshop(prepare(training, extractor, encoder, "training"), valid, languages, seed, hardware)
+    head = _fit_parts(shop, recipe.build) if recipe.build else _fit_linear_head(shop, recipe.penalties)
     manifest = Manifest(
         name=recipe.name,
         languages=languages,
@@ -87,9 +85,17 @@ def fit(
         combiner=Combiner(0.0, {}, recipe.article_trust),
         threshold=1.0,
         features=features,
-        head_features=inputs,
+        head_features=[] if head.parts else shop.feature_names,
         stance_words=stance.words,
+        parts=head.parts,
     )
+    bundle, risks = _calibrate(manifest, head.weights | stance.weights, valid, head.predictions, recipe)
+    return Trained(bundle, valid, risks, shop.notes)
+
+
+def _calibrate(
+    manifest: Manifest, weights: Weights, valid: Prepared, predictions: list[Prediction], recipe: Recipe
+) -> tuple[Bundle, NDArray[np.float64]]:
     sources, now = Sources(), datetime.now(UTC)
     cases = zip(valid.examples, valid.analyses, predictions, strict=True)
     seen = [
@@ -100,7 +106,7 @@ def fit(
     scorer = Scorer(Bundle(manifest, weights), Policy())
     risks = np.array([scorer.score(each, sources).risk for each in seen])
     manifest = replace(manifest, threshold=set_threshold(risks, valid, recipe.false_flag_rates))
-    return Trained(Bundle(manifest, weights), valid, risks)
+    return Bundle(manifest, weights), risks
 
 
 def shipped_stance() -> StanceModel:
@@ -110,14 +116,19 @@ def shipped_stance() -> StanceModel:
     )
 
 
-def _best_head(
-    training: Prepared, valid: Prepared, features: list[str], penalties: Sequence[float]
-) -> tuple[Weights, list[Prediction]]:
+def _fit_parts(shop: Workshop, build: Callable[[Workshop], str]) -> _Head:
+    consensus = shop.blend(CONSENSUS, [build(shop)], [1.0])
+    parts, weights = shop.needed_for([consensus])
+    return _Head(parts, weights, [Prediction(odds, []) for odds in shop.log_odds(consensus).tolist()])
+
+
+def _fit_linear_head(shop: Workshop, penalties: Sequence[float]) -> _Head:
+    valid, features = shop.valid, shop.feature_names
     candidates = (
-        (weights, LinearHead(weights, features).predict(valid.analyses, valid.vectors))
-        for weights in fit_linear(training, features, penalties)
+        _Head([], weights, LinearHead(weights, features).predict(valid.analyses, valid.vectors))
+        for weights in fit_linear(shop.train, features, penalties, shop.seed)
     )
-    return min(candidates, key=lambda each: log_loss(np.array([one.log_odds for one in each[1]]), valid))
+    return min(candidates, key=lambda head: log_loss(np.array([p.log_odds for p in head.predictions]), valid))
 
 
 def _languages(examples: Sequence[Example]) -> list[str]:

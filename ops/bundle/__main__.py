@@ -11,7 +11,7 @@ from fnd.pipeline.detector import Detector
 from fnd.settings import load_settings
 from fnd.training.metrics import evaluate
 from fnd.training.model_card import model_card
-from fnd.training.recipes import RECIPES
+from fnd.training.recipes import recipe_named
 from fnd.training.train import train
 from ops.bundle import corpus
 from ops.bundle.stance import fit_stance
@@ -21,7 +21,7 @@ FALSE_FLAG_RATES = {"everyday": 0.002, "true statements": 0.02, "ordinary news":
 
 def main(data: Path) -> None:
     recipe = replace(
-        RECIPES["default"], penalties=(0.1,), article_trust=0.35, false_flag_rates=FALSE_FLAG_RATES
+        recipe_named("default"), penalties=(0.1,), article_trust=0.35, false_flag_rates=FALSE_FLAG_RATES
     )
     settings = load_settings()
     claim_encoder = Encoder(recipe.claim_encoder, settings.device, settings.threads)

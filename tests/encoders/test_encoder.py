@@ -11,7 +11,7 @@ from fnd.encoders.encoder import Encoder
 from fnd.encoders.spec import EncoderSpec
 from fnd.encoders.torch_backend import TorchBackend
 from fnd.errors import FndError, SetupError
-from fnd.training.recipes import MINILM, MINILM_REVISION
+from fnd.training.recipe import MINILM, MINILM_REVISION
 
 WHOLE = EncoderSpec(MINILM, MINILM_REVISION)
 SHALLOW = EncoderSpec(MINILM, MINILM_REVISION, layers=2)

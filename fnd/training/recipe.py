@@ -1,0 +1,35 @@
+"""A recipe: the parts and settings that a bundle is trained with."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from fnd.encoders.spec import EncoderSpec
+from fnd.training.workshop import Workshop
+
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+MINILM_REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+WHOLE_MINILM = EncoderSpec(MINILM, MINILM_REVISION, max_chunks=1)
+SHALLOW_MINILM = EncoderSpec(MINILM, MINILM_REVISION, layers=2)
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MULTILINGUAL_REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`false_flag_rates` is the share of real validation posts that may be flagged, by their group.
+
+    `build` fits parts, and returns the name of the head that gives `consensus`. Without it the bundle has the
+    linear head on `encoder`, under whichever of `penalties` has the least validation loss. Either way
+    `encoder` also serves to group posts into cases.
+    """
+
+    name: str
+    build: Callable[[Workshop], str] | None = None
+    encoder: EncoderSpec = SHALLOW_MINILM
+    claim_encoder: EncoderSpec = WHOLE_MINILM
+    spacy: str = "blank"
+    features: Path | None = None
+    article_trust: float = 1.0
+    penalties: tuple[float, ...] = (0.3, 0.1, 0.03)
+    false_flag_rates: Mapping[str, float] = field(default_factory=lambda: {"": 0.01})
