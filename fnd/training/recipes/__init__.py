@@ -2,16 +2,19 @@
 
 from collections.abc import Mapping
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from fnd.errors import InputError, SetupError
-from fnd.training.recipe import Recipe
+
+if TYPE_CHECKING:  # `fnd train --help` reads NAMES, and must not wait for the models' libraries
+    from fnd.training.recipe import Recipe
 
 NAMES = ("default", "multilingual", "accurate", "features-llm", "transgnn", "headlines", "truthlens", "safe")
 
 
-def recipe_named(name: str, options: Mapping[str, object] | None = None) -> Recipe:
+def recipe_named(name: str, options: Mapping[str, object] | None = None) -> "Recipe":
     """An option's value may be given as text."""
     if name not in NAMES:
         raise InputError(f"there is no recipe `{name}`; the recipes are: {', '.join(NAMES)}")
