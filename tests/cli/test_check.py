@@ -44,7 +44,7 @@ def test_a_verdict_has_the_documented_fields():
     fields = (
         "id version verdict risk confidence action base override signals features flags matches explanation"
     )
-    assert list(verdict) == [*fields.split(), "model"]
+    assert list(verdict) == [*fields.split(), "model", "language"]
 
 
 def test_the_demo_shows_flagged_and_unflagged_posts():

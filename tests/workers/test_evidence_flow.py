@@ -88,9 +88,10 @@ def test_running_workers_follow_up_and_take_up_new_claims(box, search, tmp_path,
             monkeypatch.setenv("FND_DATABASE_URL", box.settings.database_url)
             CliRunner().invoke(app, ["claims", "import", str(claims)], catch_exceptions=False)
             after = assessed(Post("after", text=CLAIM))[0]
+            box.wait_until(lambda: verdicts(box.database, "before")[-1]["cause"] == "claims")
         finally:
             may_answer.set()
-        box.wait_until(lambda: verdicts(box.database, "before")[1].get("narrative") == FAITHFUL)
+        box.wait_until(lambda: verdicts(box.database, "before")[-1].get("narrative") == FAITHFUL)
 
     assert [(each["verdict"], each["evidence_revision"]) for each in (before, live, after)] == [
         ("UNCERTAIN", 0),

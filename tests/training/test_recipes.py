@@ -1,0 +1,108 @@
+"""Every recipe trains at toy size, and its bundle gives the same risks in a new process."""
+
+import json
+import random
+import subprocess
+import sys
+from datetime import UTC, datetime
+
+import pytest
+
+from fnd.evidence.knowledge import FixedEvidence
+from fnd.models.bundle import MANIFEST, MODEL_CARD, WEIGHTS
+from fnd.pipeline.batch import Batch
+from fnd.pipeline.stages import Stages
+from fnd.posts.parsing import parse_post
+from fnd.settings import Settings
+from fnd.training.examples import Example
+from fnd.training.model_card import model_card
+from fnd.training.recipes import NAMES, recipe_named
+from fnd.training.train import shipped_stance, train
+
+# By recipe, with anything after a colon to tell variants apart.
+TOY = {
+    "default": {},
+    "multilingual": {"layers": 1},
+}
+
+FILLER = [
+    "today",
+    "again",
+    "in town",
+    "this week",
+    "near the river",
+    "after lunch",
+    "at the market",
+    "as usual",
+]
+RELOAD = """
+import json, sys
+import fnd
+posts = json.loads(sys.argv[1])
+risks = [[verdict.risk for verdict in fnd.Detector(folder).check(posts)] for folder in sys.argv[2:]]
+print(json.dumps({"risks": risks, "training": "fnd.training" in sys.modules}))
+"""
+
+
+def rows(count, seed):
+    """Only this data teaches that teapots are suspect, and spread in chains."""
+    chance = random.Random(seed)
+    for number, (thing, fake) in enumerate([("teapot", True), ("bicycle", False)] * count):
+        shares = [
+            {"account": f"a{n}", "parent": f"a{n - 1}" if fake and n else None, "delay_seconds": 60 * n}
+            for n in range(chance.choice([0, 4, 6, 8]))
+        ]
+        text = f"We saw the {thing} {' and '.join(chance.sample(FILLER, 3))}"
+        yield {"id": f"{seed}-{number}", "text": text, "shares": shares}, fake
+
+
+def examples(count, seed):
+    return [Example(parse_post(post), fake) for post, fake in rows(count, seed)]
+
+
+def check(bundle, posts):
+    stages = Stages(Settings(), FixedEvidence(), bundle)
+    batches = (Batch(each, [datetime.now(UTC)] * len(each)) for each in [posts, posts[:1]])
+    together, alone = (stages.classify(stages.embed(stages.features(batch))) for batch in batches)
+    assert alone[0].risk == pytest.approx(together[0].risk, abs=1e-4)
+    return together
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    """Trains on first use. Gives the bundle's folder, and its verdicts on unseen posts."""
+    made = {}
+
+    def get(name):
+        if name not in made:
+            recipe = recipe_named(name.partition(":")[0], TOY[name])
+            result = train(examples(30, 0), examples(15, 1), recipe, Settings(), shipped_stance())
+            result.bundle.save(folder := tmp_path_factory.mktemp("bundle"), model_card(result, "Toy posts."))
+            made[name] = folder, check(result.bundle, [each.post for each in examples(5, 2)])
+        return made[name]
+
+    return get
+
+
+def test_every_recipe_is_tried():
+    assert {name.partition(":")[0] for name in TOY} == set(NAMES)
+
+
+@pytest.mark.parametrize("name", TOY)
+def test_it_learns_and_explains(trained, name):
+    folder, verdicts = trained(name)
+    fakes, real = verdicts[::2], verdicts[1::2]
+    assert min(each.risk for each in fakes) > max(each.risk for each in real)
+    quotes = [evidence.quote for each in fakes for evidence in each.signals["consensus"].evidence]
+    assert "teapot" in quotes and all(each.explanation for each in verdicts)
+    assert {path.suffix for path in folder.iterdir()} == {".json", ".safetensors", ".md"}
+    assert {MANIFEST, WEIGHTS, MODEL_CARD} <= {path.name for path in folder.iterdir()}
+
+
+def test_a_new_process_gives_the_same_risks_without_the_training_code(trained):
+    folders, verdicts = zip(*map(trained, TOY), strict=True)
+    posts = json.dumps([post for post, _ in rows(5, 2)])
+    done = subprocess.run([sys.executable, "-c", RELOAD, posts, *folders], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    expected = [pytest.approx([each.risk for each in some], abs=1e-6) for some in verdicts]
+    assert json.loads(done.stdout) == {"risks": expected, "training": False}
