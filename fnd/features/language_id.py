@@ -54,11 +54,11 @@ def _identify(words: list[str], expected: Sequence[str], hint: str | None) -> st
 
 def _has_own_stop_words(sample: str, language: str, other: str) -> bool:
     words = {word for word in sample.split() if len(word) > 2}
-    return bool(words & _stop_words(language)) and not words & _stop_words(other)
+    return bool(words & stop_words_of(language)) and not words & stop_words_of(other)
 
 
 @cache
-def _stop_words(language: str) -> frozenset[str]:
+def stop_words_of(language: str) -> frozenset[str]:
     try:
         return frozenset(get_lang_class(language).Defaults.stop_words)
     except ImportError:

@@ -23,6 +23,8 @@ Weights = Mapping[str, NDArray[Any]]
 KINDS = {
     "features.v1": "features:Features",
     "logistic.v1": "logistic:Logistic",
+    "terms.v1": "terms:Terms",
+    "word_vectors.v1": "word_vectors:WordVectors",
 }
 
 

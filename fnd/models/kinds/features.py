@@ -16,7 +16,8 @@ class Features:
         names: list[str]
 
     def __init__(self, options: Options, weights: Weights, hardware: Hardware) -> None:
-        self._names, self._centre, self._scale = options.names, weights["centre"], weights["scale"]
+        self._centre, self._scale = weights["centre"], weights["scale"]
+        self.column_names = options.names
 
     def __call__(self, rows: Rows, inputs: Sequence[Matrix]) -> Matrix:
-        return (feature_matrix(rows.analyses, self._names) - self._centre) / self._scale
+        return (feature_matrix(rows.analyses, self.column_names) - self._centre) / self._scale

@@ -1,0 +1,59 @@
+"""The mean of a post's word vectors: Word2Vec's, GloVe's or FastText's."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, ClassVar
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from fnd.models.parts import Hardware, Matrix, Rows, Weights
+from fnd.models.words import Preprocessing, WordReader, places_of, unpack_words
+
+GROUP_SIZES = range(3, 6)
+
+
+@lru_cache(maxsize=1 << 14)
+def _group_hashes(word: str) -> tuple[int, ...]:
+    edged = f"<{word}>"
+    groups = (edged[i : i + size] for size in GROUP_SIZES for i in range(len(edged) - size + 1))
+    return tuple(map(_fasttext_hash, groups))
+
+
+def _fasttext_hash(group: str) -> int:
+    """FNV-1a, but on signed bytes, as FastText has it."""
+    value = 2166136261
+    for byte in memoryview(group.encode()).cast("b"):
+        value = (value ^ byte) * 16777619 & 0xFFFFFFFF
+    return value
+
+
+class WordVectors:
+    """With the weight `groups`, an unknown word gets the mean vector of its letter groups."""
+
+    text_cost: ClassVar[int] = 1
+
+    class Options(Struct):
+        preprocessing: Preprocessing
+
+    def __init__(self, options: Options, weights: Weights, hardware: Hardware) -> None:
+        self._read, self._places = (
+            WordReader(options.preprocessing),
+            places_of(unpack_words(weights["words"])),
+        )
+        self._vectors, self._groups = weights["vectors"], weights.get("groups")
+
+    def __call__(self, rows: Rows, inputs: Sequence[Matrix]) -> Matrix:
+        means = np.zeros((len(rows.analyses), self._vectors.shape[1]), np.float32)
+        for row, words in enumerate(self._read(rows.analyses)):
+            if len(vectors := self._vectors_of(words)):
+                means[row] = vectors.mean(axis=0)
+        return means
+
+    def _vectors_of(self, words: Sequence[str]) -> NDArray[Any]:
+        known = self._vectors[[self._places[word] for word in words if word in self._places]]
+        if self._groups is None:
+            return known
+        unknown = (np.array(_group_hashes(word)) for word in words if word not in self._places)
+        return np.vstack([known, *(self._groups[each % len(self._groups)].mean(axis=0) for each in unknown)])
