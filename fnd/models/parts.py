@@ -22,7 +22,9 @@ Weights = Mapping[str, NDArray[Any]]
 # Stored bundles rely on each kind's arithmetic: a change to it needs a new version.
 KINDS = {
     "features.v1": "features:Features",
+    "propagation.v1": "propagation:Propagation",
     "logistic.v1": "logistic:Logistic",
+    "marks.v1": "marks:Marks",
     "terms.v1": "terms:Terms",
     "word_vectors.v1": "word_vectors:WordVectors",
 }
