@@ -9,7 +9,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from fnd.encoders.spec import EncoderSpec, model_file
+from fnd.encoders.bert_family import bert_config
+from fnd.encoders.spec import EncoderSpec, Tuned, model_file
 
 
 class Backend(Protocol):
@@ -22,19 +23,21 @@ class Backend(Protocol):
         """For each chunk of token ids, the sum of its tokens' last hidden states."""
 
 
-def load_backend(spec: EncoderSpec, device: str, threads: int | None) -> Backend:
-    device = _best_device() if device == "auto" else device
+def load_backend(spec: EncoderSpec, device: str, threads: int | None, tuned: Tuned) -> Backend:
+    device = chosen_device(device)
     threads = threads or usable_cores()
-    if device == "cpu":
+    if device == "cpu" and (config := bert_config(json.loads(model_file(spec, "config.json").read_bytes()))):
         from fnd.encoders.onnx_backend import OnnxBackend
 
-        config = json.loads(model_file(spec, "config.json").read_bytes())
-        if OnnxBackend.supports(config):
-            return OnnxBackend(spec, config, threads)
+        return OnnxBackend(spec, config, threads, tuned)
 
     from fnd.encoders.torch_backend import TorchBackend
 
-    return TorchBackend(spec, device, threads)
+    return TorchBackend(spec, device, threads, tuned)
+
+
+def chosen_device(device: str) -> str:
+    return _best_device() if device == "auto" else device
 
 
 def usable_cores() -> int:

@@ -7,8 +7,9 @@ import onnxruntime
 from numpy.typing import NDArray
 from safetensors import safe_open
 
+from fnd.encoders.bert_family import BertWeights
 from fnd.encoders.bert_graph import build_graph
-from fnd.encoders.spec import EncoderSpec, model_file
+from fnd.encoders.spec import EncoderSpec, Tuned, model_file
 
 
 class OnnxBackend:
@@ -17,18 +18,14 @@ class OnnxBackend:
     # Padding changes the order of sums, and rounding to 8 bits would magnify the difference.
     pads = False
 
-    def __init__(self, spec: EncoderSpec, config: dict[str, Any], threads: int) -> None:
+    def __init__(self, spec: EncoderSpec, config: dict[str, Any], threads: int, tuned: Tuned) -> None:
         self.parallel_batches = threads
         with safe_open(model_file(spec, "model.safetensors"), "numpy") as tensors:
-            prefix = "bert." if any(key.startswith("bert.") for key in tensors.keys()) else ""  # noqa: SIM118
-
-            def weights(name: str) -> NDArray[np.float32]:
-                return np.asarray(tensors.get_tensor(prefix + name), dtype=np.float32)
-
+            weights = BertWeights(tensors, config, tuned)
             self._words = weights("embeddings.word_embeddings.weight")
-            first_segment = weights("embeddings.token_type_embeddings.weight")[0]
-            self._positions = weights("embeddings.position_embeddings.weight") + first_segment
-            graph = build_graph(weights, config, spec.layers or config["num_hidden_layers"])
+            self._positions = weights.positions()
+            depth = config["num_hidden_layers"]
+            graph = build_graph(weights, config, min(spec.layers or depth, depth))
         options = onnxruntime.SessionOptions()
         # A batch a core beats all cores on one batch, and leaves no threads spinning.
         options.intra_op_num_threads = 1
@@ -36,14 +33,6 @@ class OnnxBackend:
         # The fused kernel is several times slower than the two it replaces.
         self._session = onnxruntime.InferenceSession(
             graph, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
-        )
-
-    @staticmethod
-    def supports(config: dict[str, Any]) -> bool:
-        return (
-            config.get("model_type") == "bert"
-            and config.get("hidden_act") == "gelu"
-            and config.get("position_embedding_type", "absolute") == "absolute"
         )
 
     def sum_states(self, chunks: list[list[int]]) -> NDArray[np.float32]:

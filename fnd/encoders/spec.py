@@ -1,11 +1,22 @@
 """Which encoder a bundle uses, and where its files are."""
 
+import json
 import sys
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from fnd.errors import SetupError
+
+Tuned = Mapping[str, NDArray[Any]]  # weights that replace the model's own, under torch's names for them
+
+_NO_SUBSTITUTE = {
+    "model.safetensors": ". Weights in a .bin file will not do, since loading one can run code",
+    "tokenizer.json": ". A model with only a slow tokenizer will not do",
+}
 
 
 class EncoderSpec(Struct, frozen=True, forbid_unknown_fields=True):
@@ -28,7 +39,7 @@ def model_file(spec: EncoderSpec, filename: str) -> Path:
     if Path(spec.name).is_absolute():
         path = Path(spec.name, filename)
         if not path.is_file():
-            raise SetupError(f"the encoder's folder lacks {path}")
+            raise SetupError(f"the encoder's folder lacks {path}{_NO_SUBSTITUTE.get(filename, '')}")
         return path
 
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
@@ -44,5 +55,19 @@ def model_file(spec: EncoderSpec, filename: str) -> Path:
         raise SetupError(
             f"cannot get {filename} of the encoder {spec.name} ({type(error).__name__}). Run "
             f"`hf download {spec.name}{revision}` where huggingface.co can be reached, and point HF_HOME "
-            "at that cache"
+            f"at that cache{_NO_SUBSTITUTE.get(filename, '')}"
         ) from error
+
+
+def weights_folder(spec: EncoderSpec) -> Path:
+    """The model's folder, once it holds the weights, whether in one file or several."""
+    try:
+        model_file(spec, "model.safetensors")
+    except SetupError as missing:
+        try:
+            index = json.loads(model_file(spec, "model.safetensors.index.json").read_bytes())
+        except SetupError:
+            raise missing from None
+        for shard in sorted(set(index["weight_map"].values())):
+            model_file(spec, shard)
+    return model_file(spec, "config.json").parent

@@ -23,9 +23,16 @@ Weights = Mapping[str, NDArray[Any]]
 KINDS = {
     "features.v1": "features:Features",
     "propagation.v1": "propagation:Propagation",
+    "recurrent.v1": "recurrent:Recurrent",
+    "transformer.v1": "transformer:Transformer",
+    "two-layer.v1": "two_layer:TwoLayer",
     "logistic.v1": "logistic:Logistic",
     "marks.v1": "marks:Marks",
     "terms.v1": "terms:Terms",
+    "trees.v1": "trees:Trees",
+    "doc2vec.v1": "doc2vec:Doc2Vec",
+    "gate.v1": "gate:Gate",
+    "headline-transformer.v1": "headline:HeadlineTransformer",
     "word_vectors.v1": "word_vectors:WordVectors",
 }
 

@@ -11,6 +11,7 @@ from rich.console import Console
 
 from fnd.models.network import ancestry
 from fnd.models.parts import Hardware, Kind, Matrix, Part, Weights, load_part, side_by_side
+from fnd.settings import Settings
 from fnd.training.prepared import Prepared
 
 Split = Literal["train", "valid"]
@@ -27,6 +28,7 @@ class Workshop:
     ) -> None:
         self.train, self.valid, self.languages = train, valid, languages
         self.seed, self.hardware = seed, hardware
+        self.settings: Settings | None = None  # without them, no LLM is asked
         self.console = Console(stderr=True, markup=False, highlight=False)
         self.feature_names = [name for name in train.analyses[0].features if name not in _NOT_FOR_THE_HEAD]
         self.notes: list[str] = []
@@ -65,6 +67,10 @@ class Workshop:
             rows = (self.train if split == "train" else self.valid).rows
             self._outputs[name, split] = self.loaded(name)(rows, inputs)
         return self._outputs[name, split]
+
+    def know(self, name: str, split: Split, output: Matrix) -> None:
+        """Takes an output that the part's serving code has already given."""
+        self._outputs[name, split] = output
 
     def joined(self, names: Sequence[str], split: Split) -> Matrix:
         return side_by_side([self.output(name, split) for name in names])

@@ -1,0 +1,40 @@
+"""A frozen transformer as a part."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from fnd.encoders.encoder import Encoder, Vectors
+from fnd.encoders.spec import EncoderSpec
+from fnd.models.kinds.transformer import Transformer
+from fnd.models.parts import Hardware
+from fnd.recent import Recent
+from fnd.training.fitting.progress import shown
+from fnd.training.workshop import Workshop
+
+_BATCH = 512
+_REMEMBERED_BYTES = 128 << 20
+
+
+def add_pretrained(shop: Workshop, spec: EncoderSpec) -> str:
+    """Its mean-pooled unit vectors. A model that cannot be had raises SetupError, and adds nothing."""
+    memo = _memo(spec, shop.hardware)
+    name = shop.add("pretrained", "transformer.v1", options=Transformer.Options(spec))
+    shop.console.print(f"Encoding the posts with {spec.name}")
+    for split, posts in (("train", shop.train), ("valid", shop.valid)):
+        texts = [analysis.encoder_text() for analysis in posts.analyses]
+        starts = shown(shop, range(0, len(texts), _BATCH), f"Encoding `{split}`")
+        vectors = np.concatenate([memo.get(texts[start : start + _BATCH]) for start in starts])
+        shop.know(name, "train" if split == "train" else "valid", vectors)
+    return name
+
+
+@lru_cache(maxsize=2)
+def _memo(spec: EncoderSpec, hardware: Hardware) -> Recent[str, Vectors]:
+    """Variants of a recipe that are trained in one process encode each text once."""
+    encoder = Encoder(spec, hardware.device, hardware.threads)
+    return Recent(
+        lambda texts: encoder.encode(texts).vectors,
+        lambda text: len(text) + 4 * encoder.width,
+        _REMEMBERED_BYTES,
+    )
