@@ -6,14 +6,14 @@ from functools import partial
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from fnd.features.analysis import MENTION, Analysis
 
-_LINK = r"https?://\S+|\bwww\.\S+"
 _HTML_TAG = r"</?[a-z][^<>]{0,200}>"
-_ANY_WORD = re.compile(rf"{_LINK}|{MENTION}|([^\W_]{{1,40}}(?:['ʼ’][^\W_]{{1,20}})?)")
-_CLEAN_WORD = re.compile(rf"{_LINK}|{MENTION}|#\w+|{_HTML_TAG}|([^\W\d_]{{1,40}}(?:['ʼ’][^\W\d_]{{1,20}})?)")
+_ANY_WORD = re.compile(rf"{MENTION}|([^\W_]{{1,40}}(?:'[^\W_]{{1,20}})?)")
+_CLEAN_WORD = re.compile(rf"{MENTION}|#\w+|{_HTML_TAG}|([^\W\d_]{{1,40}}(?:'[^\W\d_]{{1,20}})?)")
 
 
 class Preprocessing(Struct, frozen=True, forbid_unknown_fields=True):
@@ -44,10 +44,15 @@ class WordReader:
         return [self._words(each) for each in analyses]
 
     def _words(self, analysis: Analysis) -> list[str]:
-        passages = [each.text for each in analysis.passages]
-        text = "\n".join(passages[:1] if self._headline else passages).lower()
-        found = self._word.findall(text)
-        return [self._lemma(word).lower() for word in found if word and word not in self._stop_words]
+        passages = (headline_of(analysis) if self._headline else analysis).passages
+        found = self._word.findall("\n".join(each.text for each in passages).lower())
+        lemmas = (self._lemma(word).lower() for word in found if word and word not in self._stop_words)
+        return [lemma for lemma in lemmas if lemma not in self._stop_words]
+
+
+def headline_of(analysis: Analysis) -> Analysis:
+    """The title, or the text where there is none."""
+    return replace(analysis, passages=[each for each in analysis.passages if each.text.strip()][:1])
 
 
 def pack_words(words: Iterable[str]) -> NDArray[np.uint8]:

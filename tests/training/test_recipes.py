@@ -16,6 +16,7 @@ from fnd.posts.parsing import parse_post
 from fnd.settings import Settings
 from fnd.training.examples import Example
 from fnd.training.model_card import model_card
+from fnd.training.recipe import MINILM, MINILM_REVISION
 from fnd.training.recipes import NAMES, recipe_named
 from fnd.training.train import shipped_stance, train
 
@@ -23,6 +24,19 @@ from fnd.training.train import shipped_stance, train
 TOY = {
     "default": {},
     "multilingual": {"layers": 1},
+    "headlines:forest": {"model": "forest", "trials": 1},
+    "headlines:gru": {"model": "gru", "trials": 1},
+    "headlines:albert": {"model": "albert", "albert": f"{MINILM}@{MINILM_REVISION}", "layers": 1},
+    "safe": {"embeddings": "tfidf,fasttext"},
+    "transgnn": {"layers": 1},
+    "features-llm": {"embedding": "bert", "model": f"{MINILM}@{MINILM_REVISION}", "layers": 1},
+    "features-llm:tfidf": {"embedding": "tfidf", "seeds": 2},
+    "truthlens": {
+        "spacy": "blank",
+        "distilbert": f"{MINILM}@{MINILM_REVISION}",
+        "roberta": f"{MINILM}@{MINILM_REVISION}",
+        "layers": 1,
+    },
 }
 
 FILLER = [
