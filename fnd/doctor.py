@@ -2,11 +2,16 @@
 
 import difflib
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
+from typing import TYPE_CHECKING
 
 from fnd.checks import Check, Finding
-from fnd.errors import SetupError
+from fnd.errors import FndError, SetupError
 from fnd.settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    from fnd.models.bundle import Bundle
 
 # These belong to ops/services.
 _NOT_SETTINGS = {
@@ -48,7 +53,10 @@ def database_check(settings: Settings) -> Check:
 def library_checks(settings: Settings) -> dict[str, Check]:
     checks = {
         "database": database_check(settings),
-        "bundle": Check(partial(_bundle, settings), "Mend FND_MODEL, FND_FEATURES or FND_POLICY"),
+        "bundle": Check(
+            partial(_bundle, settings),
+            "Mend FND_MODEL, FND_FEATURES or FND_POLICY, or run `fnd models rollback`",
+        ),
         "encoder": Check(
             partial(_encoder, settings), "Mend FND_DEVICE; if the encoder is downloading, raise --timeout"
         ),
@@ -70,20 +78,32 @@ def _database(settings: Settings) -> str:
         return f"{database.name} has schema {REVISION}"
 
 
+def _bundle_in_use(settings: Settings) -> "Bundle":
+    from fnd.pipeline.choosing import choose_bundle
+    from fnd.store.evidence_opening import open_evidence
+
+    evidence = None
+    with suppress(FndError):  # the database has a check of its own
+        evidence = open_evidence(settings)
+    if evidence is None:
+        return choose_bundle(settings, None)
+    with evidence.database as database:
+        return choose_bundle(settings, database)
+
+
 def _bundle(settings: Settings) -> str:
     from fnd.pipeline.stages import Stages
 
-    stages = Stages(settings)
+    stages = Stages(settings, bundle=_bundle_in_use(settings))
     stages.warm(["features"])
     return f"{stages.bundle.id} loads, with its features and the policy"
 
 
 def _encoder(settings: Settings) -> str:
     from fnd.encoders.encoder import Encoder
-    from fnd.models.bundle import load_bundle
 
     try:
-        manifest = load_bundle(settings.model).manifest
+        manifest = _bundle_in_use(settings).manifest
     except SetupError:
         raise SetupError("the bundle names the encoder, so mend the bundle first") from None
     for spec in {manifest.claim_encoder, manifest.encoder}:

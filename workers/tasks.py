@@ -16,11 +16,10 @@ from fnd.measuring import count
 from fnd.metrics import OUTAGES
 from fnd.pipeline.explainer import Explainer
 from fnd.pipeline.runner import Parcel, Runner
-from fnd.pipeline.stages import Stages
+from fnd.pipeline.shelf import Shelf
 from fnd.settings import Settings
 from fnd.store import leases
 from fnd.store.database import Database
-from fnd.store.evidence import StoredEvidence
 from fnd.store.follow_ups import KINDS, Job
 from workers.celery_app import task_name
 from workers.lifetime import settle_memory
@@ -50,9 +49,8 @@ class Tasks:
         try:
             database, steps, bundle_id = Database(self.settings), {}, None
             if assesses := any(stage != "explain" for stage in self.stages):
-                stages = Stages(self.settings, StoredEvidence(database))
-                self._warm(stages)
-                steps, bundle_id = _chain_steps(Runner(database, stages, self.settings)), stages.bundle.id
+                shelf = Shelf(self.settings, database, self.stages, patience=self.settings.lease_seconds / 2)
+                steps, bundle_id = _chain_steps(Runner(database, shelf, self.settings)), self._warm(shelf)
             if "explain" in self.stages:
                 steps["explain"] = self._explain_step(Explainer(database, self.settings), aside=assesses)
         except Exception as error:  # Celery would swallow it, and go on to fail every batch
@@ -62,11 +60,11 @@ class Tasks:
         settle_memory()
         log.info("ready", stages=self.stages, bundle=bundle_id)
 
-    def _warm(self, stages: Stages) -> None:
+    def _warm(self, shelf: Shelf) -> str | None:
         """The database answered when the worker started. A process replaced during an outage waits for it."""
         while True:
             try:
-                return stages.warm(self.stages)
+                return shelf.start()
             except UnavailableError as error:
                 count(OUTAGES)
                 log.warning("outage", reason=str(error))

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from fnd.posts.post import Post
 
 ModelOption = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="A bundle's folder; otherwise FND_MODEL, or the default.")
+    Path | None,
+    typer.Option(metavar="DIR", help="A bundle's folder; otherwise the active one, or FND_MODEL."),
 ]
 MappingOption = Annotated[
     str | None,

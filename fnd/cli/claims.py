@@ -40,15 +40,15 @@ def import_(
     from fnd.store.evidence_changes import import_claims
     from fnd.store.schema import open_database
 
-    settings, hosts = load_settings(model=model), _hosts(publisher or [])
+    settings, hosts = load_settings(), _hosts(publisher or [])
     valid, rejected = valid_rows(read_claims(file))
     claims = [claim for claim in valid if not hosts or is_published_on(claim, hosts)]
     with open_database(settings) as database:
         # Vectors first: otherwise every worker would see the revision and set about encoding it.
-        _store_vectors(database, claims, settings)
+        _store_vectors(database, claims, settings, model)
         with database.transaction() as connection:
             imported = import_claims(connection, claims, revive)
-        _recheck(database, load_settings())  # --model is for the claims' vectors, not for judging posts
+        _recheck(database, settings)  # --model is for the claims' vectors, not for judging posts
     if imported.retracted:
         print(f"left retracted: {imported.retracted:,} (--revive brings them back)", file=sys.stderr)
     counted = Counter({claim.id: claim.rating for claim in claims}.values())
@@ -86,7 +86,7 @@ def search(
     from fnd.settings import load_settings
 
     faults = Faults()
-    for result in search_claims(load_settings(model=model), faults.valid_posts(file), top):
+    for result in search_claims(load_settings(), faults.valid_posts(file), top, model):
         print_json(result)
     if faults.count:
         raise typer.Exit(1)
@@ -109,24 +109,25 @@ def _recheck(database: "Database", settings: "Settings") -> None:
         return
     from fnd.logs import configure_logs
     from fnd.pipeline.embedded import work_off
-    from fnd.pipeline.stages import Stages
-    from fnd.store.evidence import StoredEvidence
+    from fnd.pipeline.shelf import Shelf
 
     configure_logs(settings.log_level)
     print("the claims are stored; rechecking the recent posts that may match", file=sys.stderr)
-    stages = Stages(settings, StoredEvidence(database))
+    shelf = Shelf(settings, database)
     while find_rechecks(database, settings):
-        work_off(database, stages, settings)
+        work_off(database, shelf, settings)
 
 
-def _store_vectors(database: "Database", claims: list["Claim"], settings: "Settings") -> None:
+def _store_vectors(
+    database: "Database", claims: list["Claim"], settings: "Settings", model: Path | None
+) -> None:
     from functools import cache
 
     from fnd.encoders.encoder import Encoder
-    from fnd.models.bundle import load_bundle
+    from fnd.pipeline.choosing import choose_bundle
     from fnd.store.evidence import StoredEvidence
 
-    spec = load_bundle(settings.model).manifest.claim_encoder
+    spec = choose_bundle(settings, database, model).manifest.claim_encoder
     encoder = cache(lambda: Encoder(spec, settings.device, settings.threads))
     done = 0
 

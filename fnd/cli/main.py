@@ -6,6 +6,7 @@ from fnd.cli import (
     audit,
     check,
     claims,
+    compare,
     db,
     dead_letters,
     demo,
@@ -13,6 +14,7 @@ from fnd.cli import (
     enforcement,
     erase,
     features,
+    models,
     prune,
     receivers,
     replay,
@@ -41,6 +43,7 @@ app.command()(status.status)
 app.command()(doctor.doctor)
 app.command()(train.train)
 app.command()(train.evaluate)
+app.command()(compare.compare)
 app.command()(serve.serve)
 app.command()(demo.demo)
 app.add_typer(users.app, name="users")
@@ -48,6 +51,7 @@ app.add_typer(claims.app, name="claims")
 app.add_typer(enforcement.app, name="enforcement")
 app.add_typer(sources.app, name="sources")
 app.add_typer(features.app, name="features")
+app.add_typer(models.app, name="models")
 app.add_typer(audit.app, name="audit")
 app.add_typer(receivers.app, name="receivers")
 app.add_typer(dead_letters.app, name="dead-letters")

@@ -124,10 +124,9 @@ def _wait(database: "Database", settings: "Settings") -> None:
         _wait_for_workers(database)
         return
     from fnd.pipeline.embedded import work_off
-    from fnd.pipeline.stages import Stages
-    from fnd.store.evidence import StoredEvidence
+    from fnd.pipeline.shelf import Shelf
 
-    work_off(database, Stages(settings, StoredEvidence(database)), settings)
+    work_off(database, Shelf(settings, database), settings)
 
 
 def _wait_for_workers(database: "Database") -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache, partial
+from importlib.metadata import entry_points
 from typing import Any
 
 import spacy
@@ -10,7 +11,7 @@ from spacy.attrs import IDX, IS_PUNCT, LANG, LENGTH, SENT_START
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
-from spacy.util import compile_infix_regex
+from spacy.util import compile_infix_regex, load_model_from_package
 
 from fnd.errors import SetupError
 from fnd.features.lexicon import Lexicon, lower
@@ -71,11 +72,15 @@ class Parser:
 
     def _load_trained(self) -> Any:
         """None if the pipeline is for another language, which leaves this one to the rules."""
+        # A bundle supplies the name, and `spacy.load` would import any package or read any folder.
+        mend = f"install it as a package: `python -m spacy download {self._pipeline}`"
+        fault = SetupError(f"cannot load spaCy's {self._pipeline} for {self._language}: {mend}")
+        if self._pipeline not in entry_points(group="spacy_models").names:
+            raise fault
         try:
-            nlp = spacy.load(self._pipeline, exclude=["lemmatizer"])
+            nlp = load_model_from_package(self._pipeline, exclude=["lemmatizer"])
         except (OSError, ImportError):
-            mend = f"run `python -m spacy download {self._pipeline}`"
-            raise SetupError(f"cannot load spaCy's {self._pipeline} for {self._language}: {mend}") from None
+            raise fault from None
         nlp.tokenizer.token_match = _OVERLONG_CHUNK.match
         nlp.tokenizer.url_match = None  # the normaliser has removed links
         return nlp if nlp.lang in (self._language, "xx") else None

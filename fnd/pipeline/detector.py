@@ -3,13 +3,17 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from fnd.errors import InvalidPostError
 from fnd.evidence.knowledge import EvidenceStore
+from fnd.models.bundle import Bundle
 from fnd.pipeline.batch import Batch
+from fnd.pipeline.choosing import active_in, bundle_for
 from fnd.pipeline.stages import Stages
 from fnd.posts.parsing import parse_post
 from fnd.posts.post import Post
@@ -27,7 +31,8 @@ _BATCHES_AHEAD = 2
 class Detector:
     """Assesses posts with a bundle and the stored claims and ratings.
 
-    An argument that is left out comes from its `FND_*` variable.
+    An argument that is left out comes from its `FND_*` variable. Unless `model` or `evidence` is given,
+    each call uses the bundle that is active as it begins.
     """
 
     def __init__(
@@ -36,9 +41,36 @@ class Detector:
         device: str | None = None,
         evidence: EvidenceStore | None = None,
     ) -> None:
-        settings = load_settings(model=model, device=device)
-        self._stages = Stages(settings, evidence or open_evidence(settings))
-        self.bundle = self._stages.bundle
+        self._settings, self._folder = load_settings(device=device), Path(model) if model else None
+        stored = None if evidence else open_evidence(self._settings)
+        self._evidence = evidence or stored
+        self._database = stored.database if stored and not model else None
+        self._active = active_in(self._database)
+        self.stages = self._load(self._active)
+
+    @property
+    def bundle(self) -> Bundle:
+        return self.stages.bundle
+
+    def _load(self, active: str | None) -> Stages:
+        bundle = bundle_for(self._settings, self._database, active, self._folder)
+        return Stages(self._settings, self._evidence, bundle)
+
+    def _follow_activation(self) -> Stages:
+        if (active := active_in(self._database)) != self._active:
+            stages = self._load(active)
+            stages.with_words = self.stages.with_words
+            self.stages, self._active = stages, active
+        return self.stages
+
+    @contextmanager
+    def without_words(self) -> Iterator[None]:
+        """Meanwhile risks are the same and may come much sooner, but verdicts may quote no telling words."""
+        before, self.stages.with_words = self.stages.with_words, False
+        try:
+            yield
+        finally:
+            self.stages.with_words = before
 
     def check(self, posts: Iterable[PostLike] | PostLike) -> list[Verdict]:
         """One verdict a post, in order. A post is a mapping of its fields, or just its text.
@@ -49,7 +81,7 @@ class Detector:
 
     def stream(self, posts: Iterable[PostLike]) -> Iterator[Verdict]:
         """As `check`, in flat memory. The encoder works on one batch while Python prepares the next."""
-        stages = self._stages
+        stages = self._follow_activation()
         embedding: deque[Future[Batch]] = deque()
         with ThreadPoolExecutor(_BATCHES_AHEAD, "embed") as pool:
             for batch in _batches(posts):

@@ -6,7 +6,8 @@ from fnd.pipeline.chores import do_chores
 from fnd.pipeline.explainer import Explainer, next_job
 from fnd.pipeline.follow_up_rules import kinds_served
 from fnd.pipeline.runner import Runner
-from fnd.pipeline.stages import STAGES, Stages
+from fnd.pipeline.shelf import Shelf
+from fnd.pipeline.stages import Stages
 from fnd.settings import Settings
 from fnd.store import chain, follow_ups, inbox, leases
 from fnd.store.database import Database
@@ -14,28 +15,28 @@ from fnd.store.follow_ups import Kind
 from fnd.store.statements import read_clock
 
 
-def work_off(database: Database, stages: Stages, settings: Settings) -> None:
+def work_off(database: Database, bundles: Shelf | Stages, settings: Settings) -> None:
     """Returns when every post now in the inbox has a verdict or is a dead letter, and no chore is left.
 
     Each follow-up that is due is tried once. Those that meet an outage stay for the next call.
     """
     explainer, served = Explainer(database, settings, single_pass=True), kinds_served(settings)
-    _assess(database, stages, settings)
+    runner = Runner(database, bundles, settings)
+    _assess(database, runner, settings)
     while do_chores(database, settings):
-        _assess(database, stages, settings)  # the rechecks that a chore has queued
+        _assess(database, runner, settings)  # the rechecks that a chore has queued
     if "lookup" in served:
         _follow_up(database, explainer, settings, "lookup")
-        _assess(database, stages, settings)
+        _assess(database, runner, settings)
     if "narrative" in served:  # last, so that none is written for a verdict that a recheck replaces
         _follow_up(database, explainer, settings, "narrative")
     chain.seal(database)
 
 
-def _assess(database: Database, stages: Stages, settings: Settings) -> None:
+def _assess(database: Database, runner: Runner, settings: Settings) -> None:
     newest = inbox.newest_key(database)
     if newest:
-        stages.warm(STAGES)  # before the first lease, which a download would outlast
-    runner = Runner(database, stages, settings)
+        runner.shelf.current()  # before the first lease, which a download would outlast
     while not inbox.is_done_up_to(database, newest):
         if not assess_batch(database, runner, settings):
             time.sleep(0.2)  # the rest is leased to another process, alive or not

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import lru_cache
 from typing import TypeVar
 
 import structlog
@@ -16,13 +15,12 @@ from fnd.metrics import STAGE_POSTS
 from fnd.pipeline.batch import Batch
 from fnd.pipeline.follow_up_rules import FollowUpRules
 from fnd.pipeline.reviewing import Reviewing
+from fnd.pipeline.shelf import Shelf
 from fnd.pipeline.stages import Stages
 from fnd.posts.post import Post, Share
 from fnd.settings import Settings
 from fnd.store import leases
-from fnd.store.bundles import fetch_bundle, store_bundle
 from fnd.store.database import Database, is_database_fault
-from fnd.store.evidence import StoredEvidence
 from fnd.store.inbox import Entry, leased_entries
 from fnd.store.leases import Lease
 from fnd.store.verdicts import Provenance, commit_verdicts
@@ -37,9 +35,6 @@ PROBE = Post(
     published_at=datetime(2024, 1, 1, tzinfo=UTC),
     shares=(Share("a", None, 60.0, 400.0, 50), Share("b", "a", 120.0, 900.0, 20)),
 )
-
-# Each holds its encoders in memory. Two cover a change of bundle that is made one worker at a time.
-_OTHER_BUNDLES = 2
 
 Result = TypeVar("Result")
 log = structlog.get_logger(__name__)
@@ -70,31 +65,44 @@ class Runner:
     A failure that a post may have caused hands the batch back to be shrunk. SetupError and
     UnavailableError hand it back whole, and are raised.
 
-    `features` uses this runner's bundle. The later stages use that same one, whichever runner they are on.
+    `features` uses the active bundle. The later stages use that same one, whichever runner they are on.
+    Stages given in place of a shelf are those to use while no bundle is active.
     """
 
-    def __init__(self, database: Database, stages: Stages, settings: Settings) -> None:
+    def __init__(self, database: Database, bundles: Shelf | Stages, settings: Settings) -> None:
         self.database = database
-        self.stages = stages
+        self.shelf = bundles if isinstance(bundles, Shelf) else Shelf(settings, database, own=bundles)
         self.lease_seconds = settings.lease_seconds
         self._settings = settings
-        self._bundle_stored = False
-        self._other_stages = lru_cache(_OTHER_BUNDLES)(self._fetch_stages)
-        self._reviewing = lru_cache(1 + _OTHER_BUNDLES)(lambda each: Reviewing(database, each, settings))
+        self._reviewing: dict[Stages, Reviewing] = {}
+        self.shelf.on_unload = lambda stages: self._reviewing.pop(stages, None)
 
     def features(self, token: str) -> Parcel | None:
-        return self._under_lease(token, "features", self._features)
+        stages = self._stages_for(token, "features", None)
+        return self._under_lease(token, "features", lambda lease: self._features(lease, stages))
 
     def embed(self, parcel: Parcel) -> Parcel | None:
-        return self._under_lease(parcel.token, "embed", lambda _: self._embed(parcel))
+        stages = self._stages_for(parcel.token, "embed", parcel.bundle_id)
+        return self._under_lease(parcel.token, "embed", lambda _: self._embed(parcel, stages))
 
     def classify(self, parcel: Parcel) -> None:
-        self._under_lease(parcel.token, "classify", lambda lease: self._classify(lease, parcel))
+        stages = self._stages_for(parcel.token, "classify", parcel.bundle_id)
+        self._under_lease(parcel.token, "classify", lambda lease: self._classify(lease, parcel, stages))
 
-    def _features(self, lease: Lease) -> Parcel | None:
-        if not self._bundle_stored:
-            store_bundle(self.database, self.stages.bundle)
-            self._bundle_stored = True
+    def _stages_for(self, token: str, stage: str, bundle_id: str | None) -> Stages:
+        """Before the stage begins: a lease that lapses, or a worker that dies, then blames no post."""
+        try:
+            if bundle_id:
+                return self.shelf.by_id(bundle_id)
+            stages = self.shelf.current()
+            self.shelf.share(stages)
+            return stages
+        except BaseException:
+            with suppress(UnavailableError):
+                leases.release_unstarted(self.database, token, stage)
+            raise
+
+    def _features(self, lease: Lease, stages: Stages) -> Parcel | None:
         entries = [_probe(lease)] if lease.probe else leased_entries(self.database, lease)
         if not entries:
             leases.drop(self.database, lease.token)
@@ -103,17 +111,17 @@ class Runner:
         lookup_keys = {entry.key: entry.found.key for entry in entries if entry.found}
         if lookup_keys:
             batch = replace(batch, replies=[entry.found.reply if entry.found else None for entry in entries])
-        keys, payload = [entry.key for entry in entries], self.stages.features(batch).to_bytes()
+        keys, payload = [entry.key for entry in entries], stages.features(batch).to_bytes()
         count(STAGE_POSTS, "features", by=len(keys))
-        return self._pass_on(Parcel(lease.token, self.stages.bundle.id, keys, lookup_keys, payload), "embed")
+        return self._pass_on(Parcel(lease.token, stages.bundle.id, keys, lookup_keys, payload), "embed")
 
-    def _embed(self, parcel: Parcel) -> Parcel | None:
-        batch = self._stages_for(parcel).embed(Batch.from_bytes(parcel.batch))
+    def _embed(self, parcel: Parcel, stages: Stages) -> Parcel | None:
+        batch = stages.embed(Batch.from_bytes(parcel.batch))
         count(STAGE_POSTS, "embed", by=len(parcel.inbox_keys))
         return self._pass_on(replace(parcel, batch=batch.to_bytes()), "classify")
 
-    def _classify(self, lease: Lease, parcel: Parcel) -> None:
-        stages, batch = self._stages_for(parcel), Batch.from_bytes(parcel.batch)
+    def _classify(self, lease: Lease, parcel: Parcel, stages: Stages) -> None:
+        batch = Batch.from_bytes(parcel.batch)
         verdicts = dict(zip(parcel.inbox_keys, stages.classify(batch), strict=True))
         count(STAGE_POSTS, "classify", by=len(verdicts))
         if lease.probe:
@@ -122,19 +130,11 @@ class Runner:
         provenance = Provenance(parcel.bundle_id, batch.backend, batch.evidence_revision, parcel.lookup_keys)
         rules = FollowUpRules(self._settings, stages.bundle.manifest.threshold)
         owed = rules.owed if rules.kinds else None
-        hooks = self._reviewing(stages).hooks(batch, verdicts)
+        if stages not in self._reviewing:
+            self._reviewing[stages] = Reviewing(self.database, stages, self._settings)
+        hooks = self._reviewing[stages].hooks(batch, verdicts)
         kept = commit_verdicts(self.database, lease.token, verdicts, provenance, owed, hooks)
         log.debug("batch_committed", batch=lease.token, verdicts=len(kept))
-
-    def _stages_for(self, parcel: Parcel) -> Stages:
-        own = parcel.bundle_id == self.stages.bundle.id
-        return self.stages if own else self._other_stages(parcel.bundle_id)
-
-    def _fetch_stages(self, bundle_id: str) -> Stages:
-        if (bundle := fetch_bundle(self.database, bundle_id)) is None:
-            raise SetupError(f"bundle {bundle_id} is not in the database: restart the `features` workers")
-        log.info("bundle_fetched", bundle=bundle_id)
-        return Stages(self._settings, StoredEvidence(self.database), bundle)
 
     def _pass_on(self, parcel: Parcel, stage: str) -> Parcel | None:
         return parcel if leases.pass_on(self.database, parcel.token, stage, self.lease_seconds) else None

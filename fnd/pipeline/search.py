@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from fnd.errors import InputError
@@ -9,6 +10,7 @@ from fnd.evidence.matching.index import ClaimIndex, Hit
 from fnd.evidence.matching.matcher import SEGMENTS_A_POST
 from fnd.evidence.matching.segments import segments
 from fnd.features.measure import passages_of
+from fnd.pipeline.choosing import choose_bundle
 from fnd.pipeline.stages import Stages
 from fnd.posts.post import Post
 from fnd.settings import Settings
@@ -17,9 +19,14 @@ from fnd.store.evidence_opening import open_evidence
 _BATCH = 128
 
 
-def search_claims(settings: Settings, posts: Iterable[Post], top: int) -> Iterator[dict[str, Any]]:
+def search_claims(
+    settings: Settings, posts: Iterable[Post], top: int, model: Path | None = None
+) -> Iterator[dict[str, Any]]:
     """For each post its `id`, and its nearest claims as `matches`."""
-    stages = Stages(settings, open_evidence(settings))
+    evidence = open_evidence(settings)
+    stages = Stages(
+        settings, evidence, choose_bundle(settings, evidence.database if evidence else None, model)
+    )
     index = stages.knowledge.claims(stages.knowledge.revision())
     if index is None:
         raise InputError("there are no claims to search: run `fnd claims import FILE` first")

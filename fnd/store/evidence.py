@@ -22,6 +22,8 @@ _LATEST = select(func.max(tables.evidence_revisions.c.revision))
 class StoredEvidence:
     """What a committed revision holds never changes, so these reads need no transaction in common."""
 
+    _keeps_vectors = True
+
     def __init__(self, database: Database) -> None:
         self.database = database
 
@@ -47,7 +49,8 @@ class StoredEvidence:
         self, claims: Sequence[Claim], encoder_id: str, encode: Callable[[list[str]], "Vectors"]
     ) -> "Vectors":
         """A row for each claim. Only texts without a stored vector are encoded, a chunk a call."""
-        return claim_vectors(self.database, [claim.encoder_text() for claim in claims], encoder_id, encode)
+        texts = [claim.encoder_text() for claim in claims]
+        return claim_vectors(self.database, texts, encoder_id, encode, self._keeps_vectors)
 
     def _array(self, table: Table, revision: int) -> str:
         query = (
@@ -57,3 +60,7 @@ class StoredEvidence:
         )
         with self.database.snapshot() as connection:
             return f"[{','.join(connection.scalars(query).all())}]"
+
+
+class ReadOnlyEvidence(StoredEvidence):
+    _keeps_vectors = False

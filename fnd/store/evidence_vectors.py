@@ -20,7 +20,11 @@ _MOST_LOOKUPS = 10_000  # for more, reading all of the encoder's vectors is quic
 
 
 def claim_vectors(
-    database: Database, texts: Sequence[str], encoder_id: str, encode: Callable[[list[str]], "Vectors"]
+    database: Database,
+    texts: Sequence[str],
+    encoder_id: str,
+    encode: Callable[[list[str]], "Vectors"],
+    keep: bool = True,
 ) -> "Vectors":
     """Always the stored values, so that a fresh vector scores as it will in a replay."""
     if not texts:
@@ -32,7 +36,11 @@ def claim_vectors(
     wanted = sorted(missing)
     for start in range(0, len(wanted), _TEXTS_A_CALL):
         chunk = wanted[start : start + _TEXTS_A_CALL]
-        _write(database, encoder_id, chunk, encode([missing[digest] for digest in chunk]))
+        vectors = encode([missing[digest] for digest in chunk])
+        if keep:
+            _write(database, encoder_id, chunk, vectors)
+        else:
+            found |= zip(chunk, (vector.tobytes() for vector in vectors.astype(_STORED)), strict=True)
     found |= _read(database, encoder_id, wanted)  # another process's vector may have won
     joined = b"".join(found[digest] for digest in digests)
     return np.frombuffer(joined, _STORED).reshape(len(texts), -1).astype(np.float32)

@@ -26,7 +26,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import JSONB
 
-REVISION = "0012"
+REVISION = "0013"
 
 
 class Time(TypeDecorator[datetime]):

@@ -8,11 +8,10 @@ from fnd.pipeline.chores import do_chores
 from fnd.pipeline.explainer import Explainer, next_job
 from fnd.pipeline.follow_up_rules import kinds_served
 from fnd.pipeline.runner import Runner
-from fnd.pipeline.stages import Stages
+from fnd.pipeline.shelf import Shelf
 from fnd.settings import Settings
 from fnd.store import chain, follow_ups
 from fnd.store.database import Database
-from fnd.store.evidence import StoredEvidence
 from fnd.store.follow_ups import Kind
 
 
@@ -21,9 +20,9 @@ def steps_for(settings: Settings, database: Database) -> dict[str, Step]:
     steps: dict[str, Step] = {"chores": partial(do_chores, database, settings)}
     if not settings.is_embedded:
         return steps
-    stages, explainer = Stages(settings, StoredEvidence(database)), Explainer(database, settings)
-    stages.warm()
-    steps["assess"] = partial(embedded.assess_batch, database, Runner(database, stages, settings), settings)
+    shelf, explainer = Shelf(settings, database), Explainer(database, settings)
+    shelf.start()
+    steps["assess"] = partial(embedded.assess_batch, database, Runner(database, shelf, settings), settings)
     steps["seal"] = partial(_seal, database)
     return steps | {
         kind: partial(_follow_up, database, explainer, settings, kind) for kind in kinds_served(settings)

@@ -59,6 +59,7 @@ ERASED = {
     "share_trees": "digest body",
 }
 NOTHING_OF_A_POST = {
+    "activations": "bundle_id",
     "appeals": "state",
     "audit_events": "event_id type actor detail",
     "audit_seals": "entries hash",
@@ -77,6 +78,7 @@ NOTHING_OF_A_POST = {
     "lookup_turns": "service",
     "message_counts": "reader stream",
     "receivers": "name",
+    "registrations": "bundle_id",
     "repeats": "stream",
     "rulings": "action previous_action",
     "sessions": "hash",

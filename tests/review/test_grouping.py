@@ -155,7 +155,7 @@ def test_a_recheck_that_clears_a_post_takes_it_out_unless_the_case_is_leased(run
     post(runner, a=HOAX)
     post(runner, b=UNRELATED)
     queue.take(database, SETTINGS, 2, "ann", False)
-    monkeypatch.setattr(runner.stages._scorer, "_policy", Policy(actions={"LIKELY_FALSE": "allow"}))
+    monkeypatch.setattr(runner.shelf.current()._scorer, "_policy", Policy(actions={"LIKELY_FALSE": "allow"}))
     post(runner, *(Post(name, shares=(Share("x"),)) for name in "ab"))
     assert groups(database) == [["b"]]
     assert case_row(database, 1).state == "closed"

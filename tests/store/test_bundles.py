@@ -5,6 +5,7 @@ from fnd.errors import SetupError
 from fnd.models.bundle import MANIFEST, WEIGHTS, Bundle, load_bundle
 from fnd.store.bundle_tables import bundle_files
 from fnd.store.bundles import fetch_bundle, store_bundle
+from tests.store.steps import rows
 
 
 @pytest.fixture(scope="module")
@@ -18,6 +19,13 @@ def test_a_bundle_comes_back_by_its_id(database, bundle):
     store_bundle(database, bundle)
     store_bundle(database, bundle)
     assert fetch_bundle(database, bundle.id).files == bundle.files
+
+
+def test_a_large_file_is_stored_in_pieces(database, bundle):
+    large = Bundle(bundle.manifest, {**bundle.weights, "large": np.arange(1_200_000.0)})
+    store_bundle(database, large)
+    assert len(rows(database, bundle_files)) == 4
+    assert fetch_bundle(database, large.id).files == large.files
 
 
 @pytest.mark.parametrize("name", [MANIFEST, WEIGHTS])
