@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fnd.cli.check import ModelOption
-from fnd.cli.train import LabelledFile
+from fnd.cli.labelled import FakeOption, LabelledFile, LabelOption, RealOption, labels_from
 from fnd.errors import FndError, SetupError
 
 if TYPE_CHECKING:
@@ -22,6 +22,9 @@ def suggest(
     valid: Annotated[Path, typer.Option(metavar="FILE", help="Other labelled posts, to measure gains on.")],
     model: ModelOption = None,
     rounds: Annotated[int, typer.Option(min=1, max=100, help="How many sets of posts the LLM reads.")] = 3,
+    fake: FakeOption = None,
+    real: RealOption = None,
+    label: LabelOption = None,
 ) -> None:
     """Have an LLM propose features from misjudged posts, and print each with its gain. Nothing is changed."""
     from fnd.explain.chat import NO_LLM, load_chat
@@ -35,7 +38,8 @@ def suggest(
     from fnd.training import suggest as suggesting
     from fnd.training.examples import read_examples
 
-    examples, validation = read_examples(file), read_examples(valid)
+    labels = labels_from(fake, real, label)
+    examples, validation = read_examples(file, labels), read_examples(valid, labels)
     suggestions = suggesting.suggest(chat, Detector(model), examples, validation, rounds, _report)
     if not suggestions:
         raise FndError("the LLM proposed no usable feature; try more --rounds or a larger model")

@@ -1,47 +1,96 @@
 """`fnd train` and `fnd evaluate`."""
 
+import sys
+import time
 from dataclasses import replace
+from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from fnd.cli.check import ModelOption
+from fnd.cli.labelled import EvidenceOption, FakeOption, LabelledFile, LabelOption, RealOption, labels_from
 from fnd.errors import InputError
+from fnd.training.recipes import NAMES, recipe_named
 
-LabelledFile = Annotated[Path, typer.Argument(help="Posts, each with a `label` of fake or real.")]
+if TYPE_CHECKING:
+    from fnd.training.examples import Example, Row
+    from fnd.training.recipe import Recipe
+    from fnd.training.train import Trained
+
+
+class Split(StrEnum):
+    stratified = "stratified"
+    grouped = "grouped"
+    time = "time"
+
+
+def _splitting(help: str, **more: Any) -> Any:
+    return typer.Option(help=help, rich_help_panel="Splitting", **more)
 
 
 def train(
     file: LabelledFile,
-    valid: Annotated[Path, typer.Option(metavar="FILE", help="Other labelled posts, to calibrate on.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder for the bundle.")],
-    recipe: Annotated[str, typer.Option(metavar="NAME", help="The parts to train with.")] = "default",
+    recipe: Annotated[str, typer.Option(metavar="NAME", help=f"One of: {', '.join(NAMES)}.")] = "default",
+    options: Annotated[
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="An option of the recipe.")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, max=2**31 - 1, help="For the split and the fitting.")] = 0,
     features: Annotated[Path | None, typer.Option(metavar="FILE", help="More features, in TOML.")] = None,
-    options: Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE")] = None,
-    seed: Annotated[int, typer.Option(min=0, max=2**31 - 1)] = 0,
+    valid: Annotated[
+        Path | None, _splitting("Other labelled posts, to calibrate on; else a part of FILE.", metavar="FILE")
+    ] = None,
+    split: Annotated[Split, _splitting("How FILE is divided.")] = Split.stratified,
+    group: Annotated[str | None, _splitting("Keep each of its values on one side.", metavar="COLUMN")] = None,
+    valid_share: Annotated[float, _splitting("The share to calibrate on, without --valid.")] = 0.2,
+    test_out: Annotated[
+        Path | None, _splitting("Hold out a test part, in this file.", metavar="FILE")
+    ] = None,
+    test_share: Annotated[float, _splitting("The share for --test-out.")] = 0.1,
+    fake: FakeOption = None,
+    real: RealOption = None,
+    label: LabelOption = None,
 ) -> None:
     """Train a bundle on labelled posts."""
-    from fnd.cli.output import print_json
-    from fnd.settings import load_settings
-    from fnd.training import train as training
-    from fnd.training.examples import read_examples
-    from fnd.training.model_card import model_card
-    from fnd.training.recipes import recipe_named
+    pairs = _pairs(options or [])
+    _check_split(split, group, divides=not valid or bool(test_out))
+    chosen = replace(recipe_named(recipe, pairs), features=features)
 
-    chosen = replace(recipe_named(recipe, _pairs(options or [])), features=features)
-    if out.exists() and any(out.iterdir()):
-        raise InputError(
-            f"{out} is not empty, and stored verdicts may need the bundle in it; name a new folder"
-        )
-    examples, validation = read_examples(file), read_examples(valid)
-    out.mkdir(parents=True, exist_ok=True)  # an unwritable folder should fail before the work, not after
-    trained = training.train(examples, validation, chosen, load_settings(), training.shipped_stance(), seed)
-    fakes = sum(example.fake for example in examples)
-    data = f"{len(examples):,} posts ({fakes:,} fake) from `{file.name}`, calibrated on `{valid.name}`."
-    trained.bundle.save(out, model_card(trained, data))
+    from fnd.cli.output import print_json
+    from fnd.training import saving, splits
+    from fnd.training.examples import read_rows, write_examples
+    from fnd.training.model_card import model_card
+
+    labels = labels_from(fake, real, label)
+    shares = {} if valid else {splits.VALIDATION: valid_share}
+    with saving.reserved(out):
+        if test_out:
+            _check_new(test_out)
+            shares[splits.TEST] = test_share
+        rows = splits.split(read_rows(file, labels, group), shares, seed, by_time=split is Split.time)
+        if valid:
+            rows[splits.VALIDATION] = read_rows(valid, labels, group)
+        warnings = _warn(rows)
+        parts = {name: [row.example for row in part] for name, part in rows.items()}
+        trained, seconds = _timed(parts[splits.TRAINING], parts[splits.VALIDATION], chosen, seed)
+        how = f"by `{group}`" if group else "by time" if split is Split.time else "by label"
+        others = f"`{valid.name}`" if valid else f"others of it, split {how}"
+        data = [f"{_counted(parts[splits.TRAINING])} from `{file.name}`, calibrated on {others}.", *warnings]
+        card = model_card(trained, "\n\n".join(data))
+        saving.save_whole(trained.bundle, out, card, saving.Run(seconds, seed, pairs))
+    if test_out:
+        write_examples(test_out, parts[splits.TEST])
     print_json(
-        {"model": trained.bundle.id, "folder": str(out), "threshold": trained.bundle.manifest.threshold}
+        {
+            "model": trained.bundle.id,
+            "folder": str(out),
+            "threshold": trained.bundle.manifest.threshold,
+            "rows": {name: len(part) for name, part in parts.items()},
+            "training_seconds": seconds,
+            "warnings": warnings,
+        }
     )
 
 
@@ -51,11 +100,60 @@ def _pairs(options: list[str]) -> dict[str, str]:
     return dict(each.split("=", 1) for each in options)
 
 
-def evaluate(file: LabelledFile, model: ModelOption = None) -> None:
+def _check_split(split: Split, group: str | None, divides: bool) -> None:
+    if split is Split.grouped and not group:
+        raise InputError("--split grouped needs --group COLUMN")
+    if split is not Split.stratified and not divides:
+        raise InputError("with --valid and no --test-out there is nothing to split; leave out --split")
+
+
+def _check_new(file: Path) -> None:
+    from fnd.training.saving import check_writable
+
+    if file.exists():
+        raise InputError(f"{file} exists; name a new file for the test part")
+    check_writable(file.parent)
+
+
+def _warn(parts: dict[str, list["Row"]]) -> list[str]:
+    from fnd.training import leaks
+
+    warnings = leaks.warnings(parts)
+    for warning in warnings:
+        print(f"warning: {warning}", file=sys.stderr)
+    return warnings
+
+
+def _timed(
+    examples: list["Example"], validation: list["Example"], recipe: "Recipe", seed: int
+) -> tuple["Trained", float]:
+    from fnd.settings import load_settings
+    from fnd.training import train as training
+
+    start = time.perf_counter()
+    trained = training.train(examples, validation, recipe, load_settings(), training.shipped_stance(), seed)
+    return trained, round(time.perf_counter() - start, 2)
+
+
+def _counted(examples: list["Example"]) -> str:
+    return f"{len(examples):,} posts ({sum(example.fake for example in examples):,} fake)"
+
+
+def evaluate(
+    file: LabelledFile,
+    model: ModelOption = None,
+    with_evidence: EvidenceOption = False,
+    fake: FakeOption = None,
+    real: RealOption = None,
+    label: LabelOption = None,
+) -> None:
     """Measure a bundle on labelled posts."""
-    from fnd.cli.output import print_json
-    from fnd.pipeline.detector import Detector
-    from fnd.training import metrics
     from fnd.training.examples import read_examples
 
-    print_json(metrics.evaluate(Detector(model), read_examples(file)))
+    examples = read_examples(file, labels_from(fake, real, label))
+
+    from fnd.cli.output import print_json
+    from fnd.training import metrics
+
+    figures = metrics.evaluate(metrics.detector_for(model, with_evidence), examples)
+    print_json(figures | {"with_evidence": with_evidence})

@@ -1,15 +1,18 @@
 """Labelled posts, for training and evaluation."""
 
+import gzip
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
+
+import msgspec
 
 from fnd.errors import InputError
 from fnd.posts.files import CONTENT_COLUMNS, post_from
 from fnd.posts.parsing import FIELD_NAMES, field_name
 from fnd.posts.post import Post, Rejected
 from fnd.posts.records import read_records
-
-_LABELS = {"fake": True, "false": True, "real": False, "true": False}
+from fnd.training.labels import LABEL_COLUMNS, Labels
 
 
 class Example(NamedTuple):
@@ -21,20 +24,48 @@ class Example(NamedTuple):
     group: str = ""
 
 
-def read_examples(path: Path) -> list[Example]:
+class Row(NamedTuple):
+    """An example in its file. `id` is empty if it gave none; `group` is from the column to split by."""
+
+    example: Example
+    number: int
+    id: str = ""
+    group: str = ""
+
+
+def read_examples(path: Path, labels: Labels | None = None) -> list[Example]:
+    return [row.example for row in read_rows(path, labels)]
+
+
+def read_rows(path: Path, labels: Labels | None = None, group_column: str | None = None) -> list[Row]:
     """Every row of a file. One bad row stops all: a figure from part of a file would mislead."""
-    examples = []
+    labels, rows, column = labels or Labels(), [], None
     for record in read_records(path, CONTENT_COLUMNS, {*FIELD_NAMES, "label"}):
         post = post_from(record)
         if isinstance(post, Rejected):
             raise InputError(f"{path}: row {record.row}: {post.cause}")
-        label = next((value for key, value in record.value.items() if field_name(key) == "label"), None)
-        # A JSON boolean says no more than 0 or 1 does: some sets mark the fakes with it, some the rest.
-        fake = _LABELS.get(label.strip().lower()) if isinstance(label, str) else None
-        if fake is None:
-            found = "no `label`" if label in (None, "") else f"the label {label!r}"
-            raise InputError(f"{path}: row {record.row} has {found}; write `fake` or `real`")
-        examples.append(Example(post, fake))
-    if not examples:
+        cells = {field_name(key): value for key, value in reversed(record.value.items())}
+        column = column or next((name for name in LABEL_COLUMNS if name in cells), None)
+        try:
+            fake = labels.is_fake(cells.get(column or "label"), column or "label")
+        except InputError as error:
+            raise InputError(f"{path}: row {record.row} {error}") from None
+        group = _words(cells.get(field_name(group_column))) if group_column else ""
+        rows.append(Row(Example(post, fake), record.row, _words(cells.get("id")), group))
+    if not rows:
         raise InputError(f"{path} holds no posts")
-    return examples
+    if group_column and not any(row.group for row in rows):
+        raise InputError(f"{path} has no values in a column `{group_column}`")
+    return rows
+
+
+def write_examples(path: Path, examples: Iterable[Example]) -> None:
+    """As JSON Lines, in a new file."""
+    rows = (msgspec.to_builtins(each.post) | {"label": "fake" if each.fake else "real"} for each in examples)
+    lines = msgspec.json.Encoder().encode_lines(rows)
+    with path.open("xb") as file:
+        file.write(gzip.compress(lines, mtime=0) if path.suffix == ".gz" else lines)
+
+
+def _words(cell: object) -> str:
+    return "" if cell is None else str(cell).strip()

@@ -1,0 +1,48 @@
+"""`fnd compare`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fnd.cli.labelled import EvidenceOption, FakeOption, LabelledFile, LabelOption, RealOption, labels_from
+from fnd.errors import InputError, SetupError
+
+
+def compare(
+    file: LabelledFile,
+    model: Annotated[
+        list[Path],
+        typer.Option(metavar="DIR", help="A bundle's folder, once for each; `default` is the shipped one."),
+    ],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The HTML report.")] = Path("report.html"),
+    sample: Annotated[
+        int, typer.Option(min=10, max=5000, help="Posts for serving speed, telling words and t-SNE.")
+    ] = 400,
+    with_evidence: EvidenceOption = False,
+    fake: FakeOption = None,
+    real: RealOption = None,
+    label: LabelOption = None,
+) -> None:
+    """Compare bundles on labelled posts, in one HTML report."""
+    from fnd.cli.output import print_json
+    from fnd.models.bundle import DEFAULT_BUNDLE, load_bundle
+    from fnd.training.examples import read_examples
+    from fnd.training.saving import check_writable
+
+    if out.is_dir() or (out.exists() and out.suffix.lower() not in (".html", ".htm")):
+        raise InputError(f"{out} exists and is not a report; name an .html file")
+    check_writable(out.parent)
+    folders = [DEFAULT_BUNDLE if str(each) == "default" and not each.exists() else each for each in model]
+    for folder in folders:
+        load_bundle(folder)  # a slip in the last name should not wait for the others' work
+    examples = read_examples(file, labels_from(fake, real, label))
+    try:
+        from fnd.training import compare as comparing
+    except ModuleNotFoundError as error:
+        raise SetupError(f"`fnd compare` needs {error.name}: install fnd's `train` extra") from None
+    from fnd.training.compare_report import render
+
+    comparison = comparing.compare(folders, examples, sample, with_evidence)
+    out.write_text(render(comparison, examples, file.name), "utf-8", errors="replace")
+    print_json({"report": str(out), **comparison})
