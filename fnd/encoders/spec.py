@@ -71,3 +71,12 @@ def weights_folder(spec: EncoderSpec) -> Path:
         for shard in sorted(set(index["weight_map"].values())):
             model_file(spec, shard)
     return model_file(spec, "config.json").parent
+
+
+def pinned(model: str, layers: int | None = None) -> EncoderSpec:
+    """From a folder, `NAME@REVISION`, or a name alone, which is pinned to the revision that it has now."""
+    if Path(model).is_absolute():
+        return EncoderSpec(model, layers=layers)
+    name, _, revision = model.partition("@")
+    snapshot = model_file(EncoderSpec(name, revision or None), "config.json").parent
+    return EncoderSpec(name, snapshot.name, layers)

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 import safetensors.numpy
@@ -26,12 +26,14 @@ MANIFEST, WEIGHTS, MODEL_CARD = "bundle.json", "weights.safetensors", "MODEL_CAR
 class Combiner(Struct, frozen=True, forbid_unknown_fields=True):
     """`logit(risk)` is `base` plus, for each signal present, its weight times its input.
 
-    `article_trust` is the share of the classifier's input that counts for a long article.
+    `article_trust` is the share of the classifier's input that counts for a long article. Of the kind
+    `mean`, the signals together add the log-odds of their scores' weighted mean.
     """
 
     base: float
     weights: dict[str, float]
     article_trust: float = 1.0
+    kind: Literal["sum", "mean"] = "sum"
 
 
 class Manifest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -111,6 +113,7 @@ def parse_bundle(files: dict[str, bytes], place: str, mend: str) -> Bundle:
     except (KeyError, msgspec.DecodeError, safetensors.SafetensorError) as error:
         raise SetupError(f"{place} is not a whole bundle ({error}); {mend}") from None
     needed = {*SIGNALS, *(() if bundle.manifest.parts else HEAD_WEIGHTS)}
+    needed |= {part.name for part in bundle.manifest.parts} & {"propagation"}
     if missing := needed - {*bundle.weights, *bundle.manifest.combiner.weights}:
         raise SetupError(f"the bundle in {place} has no weights for {', '.join(sorted(missing))}; {mend}")
     bundle.files = files  # the id is that of the bytes as stored, however this release would write them

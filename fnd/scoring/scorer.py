@@ -7,6 +7,7 @@ from fnd.evidence.matching.matcher import ClaimMatch
 from fnd.evidence.sources.ratings import Sources
 from fnd.explain.conclusion import conclude, not_assessed
 from fnd.models.bundle import Bundle
+from fnd.scoring.combining import contributions
 from fnd.scoring.confidence import confidence
 from fnd.scoring.findings import Findings, find
 from fnd.scoring.observed import Observed
@@ -29,9 +30,9 @@ class Scorer:
     def score(self, seen: Observed, sources: Sources) -> Verdict:
         manifest = self._bundle.manifest
         findings = find(seen, manifest, sources)
-        checks, weights = findings.checks, manifest.combiner.weights
+        checks, added = findings.checks, contributions(manifest.combiner, findings.signals)
         signals = {
-            name: Signal(round(each.score, _DIGITS), round(weights[name] * each.pull, _DIGITS), each.evidence)
+            name: Signal(round(each.score, _DIGITS), round(added[name], _DIGITS), each.evidence)
             for name, each in findings.signals.items()
         }
         log_odds = manifest.combiner.base + sum(each.contribution for each in signals.values())

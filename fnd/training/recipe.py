@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fnd.encoders.spec import EncoderSpec
+from fnd.models.bundle import Combiner
 from fnd.training.workshop import Workshop
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
@@ -31,5 +32,6 @@ class Recipe:
     spacy: str = "blank"
     features: Path | None = None
     article_trust: float = 1.0
+    combiner: Combiner | None = None  # in place of one fitted on the validation posts
     penalties: tuple[float, ...] = (0.3, 0.1, 0.03)
     false_flag_rates: Mapping[str, float] = field(default_factory=lambda: {"": 0.01})

@@ -19,7 +19,7 @@ from fnd.features.language_id import identify_language
 from fnd.features.measure import passages_of
 from fnd.models.bundle import Bundle, Combiner, Manifest, load_bundle
 from fnd.models.linear import LinearHead, Prediction
-from fnd.models.network import CONSENSUS
+from fnd.models.network import CONSENSUS, PROPAGATION, spreads_in
 from fnd.models.parts import Hardware, Part
 from fnd.scoring.findings import find
 from fnd.scoring.observed import Observed
@@ -75,6 +75,7 @@ def train(
     valid = prepare(validation, extractor, encoder, "validation")
     hardware = Hardware(settings.device, settings.threads)
     shop = Workshop(prepare(training, extractor, encoder, "training"), valid, languages, seed, hardware)
+    shop.settings = settings
     head = _fit_parts(shop, recipe.build) if recipe.build else _fit_linear_head(shop, recipe.penalties)
     manifest = Manifest(
         name=recipe.name,
@@ -102,7 +103,7 @@ def _calibrate(
         Observed(each.post, each.post.published_at or now, analysis, guess) for each, analysis, guess in cases
     ]
     findings = [find(each, manifest, sources).signals for each in seen]
-    manifest = replace(manifest, combiner=fit_combiner(manifest.combiner, findings, valid))
+    manifest = replace(manifest, combiner=recipe.combiner or fit_combiner(manifest.combiner, findings, valid))
     scorer = Scorer(Bundle(manifest, weights), Policy())
     risks = np.array([scorer.score(each, sources).risk for each in seen])
     manifest = replace(manifest, threshold=set_threshold(risks, valid, recipe.false_flag_rates))
@@ -118,8 +119,11 @@ def shipped_stance() -> StanceModel:
 
 def _fit_parts(shop: Workshop, build: Callable[[Workshop], str]) -> _Head:
     consensus = shop.blend(CONSENSUS, [build(shop)], [1.0])
-    parts, weights = shop.needed_for([consensus])
-    return _Head(parts, weights, [Prediction(odds, []) for odds in shop.log_odds(consensus).tolist()])
+    spreading = PROPAGATION in shop.parts
+    parts, weights = shop.needed_for([consensus, PROPAGATION] if spreading else [consensus])
+    spreads = spreads_in(shop.valid.rows, shop.output(PROPAGATION, "valid") if spreading else None)
+    found = zip(shop.log_odds(consensus).tolist(), spreads, strict=True)
+    return _Head(parts, weights, [Prediction(odds, [], spread) for odds, spread in found])
 
 
 def _fit_linear_head(shop: Workshop, penalties: Sequence[float]) -> _Head:

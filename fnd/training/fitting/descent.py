@@ -20,6 +20,7 @@ Forward = Callable[[Split, list[int]], Any]
 
 _BATCHES_SORTED_TOGETHER = 50
 _LEAST_BATCHES, _SMALLEST_BATCH = 32, 8
+_LEAST_PATIENT_STEPS = 60  # over fewer, the loss on a small set moves by chance
 _WARM_UP = 0.1
 
 
@@ -76,7 +77,9 @@ def descend(
     optimiser = torch.optim.AdamW(
         groups or learnt, schedule.learning_rate, weight_decay=schedule.weight_decay, fused=True
     )
-    steps = schedule.epochs * len(train.batches())
+    steps_an_epoch = len(train.batches())
+    steps = schedule.epochs * steps_an_epoch
+    patience = max(schedule.patience, _LEAST_PATIENT_STEPS / steps_an_epoch)
     rate = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda n: _ramp(n, steps) if schedule.decay else 1.0)
     best, kept = Descent(0, math.inf), []
     with _without_denormals():
@@ -93,7 +96,7 @@ def descend(
             shop.console.print(f"{label}, epoch {epoch}: validation loss {loss:.4f}")
             if loss < best.loss:
                 best, kept = Descent(epoch, loss), [each.detach().clone() for each in learnt]
-            elif epoch - best.epoch >= schedule.patience:
+            elif epoch - best.epoch >= patience:
                 break
     if not kept:
         raise InputError(f"{label} did not converge: lower its learning rate")

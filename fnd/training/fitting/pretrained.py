@@ -4,6 +4,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from fnd.encoders.chunker import Chunker
+from fnd.encoders.devices import chosen_device
 from fnd.encoders.encoder import Encoder, Vectors
 from fnd.encoders.spec import EncoderSpec
 from fnd.models.kinds.transformer import Transformer
@@ -27,6 +29,22 @@ def add_pretrained(shop: Workshop, spec: EncoderSpec) -> str:
         vectors = np.concatenate([memo.get(texts[start : start + _BATCH]) for start in starts])
         shop.know(name, "train" if split == "train" else "valid", vectors)
     return name
+
+
+def keep_within(shop: Workshop, spec: EncoderSpec, token_budget: int) -> None:
+    """On a CPU, drops training posts at random until the rest fit the budget. Call it before any fitting."""
+    whole = shop.train
+    tokens = sum(map(len, Chunker(spec).chunk([each.encoder_text() for each in whole.analyses]).chunks))
+    if tokens <= token_budget or chosen_device(shop.hardware.device) != "cpu":
+        return
+    chance, kept = np.random.default_rng(shop.seed), []
+    for label in (False, True):
+        places = chance.permutation(np.flatnonzero(whole.fake == label)).tolist()
+        kept += places[: len(places) * token_budget // tokens + 1]
+    shop.train = whole._replace(
+        examples=[whole.examples[place] for place in kept], analyses=[whole.analyses[place] for place in kept]
+    )
+    shop.note(f"Trained on {len(kept):,} of {len(whole.examples):,} posts, to fit {token_budget:,} tokens.")
 
 
 @lru_cache(maxsize=2)

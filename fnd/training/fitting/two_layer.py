@@ -41,7 +41,7 @@ def fit_two_layer(
         "slopes": array_of(model.output.weight[0]),
         "bias": array_of(model.output.bias),
     }
-    return shop.add("two-layer", "two-layer.v1", inputs, weights=weights)
+    return shop.add("two-layer", "two_layer.v1", inputs, weights=weights)
 
 
 class _Network(torch.nn.Module):  # type: ignore[misc]

@@ -30,11 +30,12 @@ class Piece(NamedTuple):
 def notes_of(verdict: Verdict | None) -> list[Note]:
     """The strongest signal's come first, and are those kept when there are too many."""
     signals = sorted(verdict.signals.items(), key=lambda item: -item[1].contribution) if verdict else []
-    found = [(name, span) for name, signal in signals for span in signal.evidence]
+    found = [(name, span) for name, signal in signals for span in signal.evidence if name != "propagation"]
     spans: dict[tuple[str, str], list[Evidence]] = defaultdict(list)
     for name, span in found[:MOST_SPANS]:
         spans[name, span.note].append(span)
-    lowering = {name for name, signal in signals if signal.contribution < 0}
+    # In a weighted mean `language` can lower the risk, but never by what it quotes.
+    lowering = {name for name, signal in signals if signal.contribution < 0} - {"language"}
     return [Note(number, *key, spans[key], key[0] in lowering) for number, key in enumerate(spans, 1)]
 
 
