@@ -18,11 +18,12 @@ class Prompt(NamedTuple):
 
 
 class UnusableReplyError(FndError):
-    """The LLM works, but has no usable reply to this prompt."""
+    """The LLM works, but has no usable reply to this prompt. `partial` is a reply that was cut short."""
 
-    def __init__(self, reason: str, message: str) -> None:
+    def __init__(self, reason: str, message: str, partial: str = "") -> None:
         super().__init__(message)
         self.reason = reason
+        self.partial = partial
 
 
 class Chat(Protocol):

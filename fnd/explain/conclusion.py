@@ -40,7 +40,7 @@ def conclude(verdict: Verdict, checks: FactChecks, share_read: float, unread: st
     sentences = [_opening(verdict, unread), *_fact_checks(checks), *_sources(verdict)]
     sentences += [_FLAGS[flag] for flag in verdict.flags if flag in _FLAGS]
     if unread is None:
-        sentences += _wording(verdict, checks)
+        sentences += [*_wording(verdict, checks), *_spread(verdict)]
     elif verdict.flagged:
         sentences.append(f"Its wording was not assessed: {unread}")
     if share_read < 1:
@@ -59,7 +59,8 @@ def _opening(verdict: Verdict, unread: str | None) -> str:
         verdict.signals[name].contribution for name in ("source", "claims") if name in verdict.signals
     )
     if verdict.verdict == "LIKELY_FALSE" and max(evidence, default=0) < _WEIGHTY:
-        basis = "" if "triple_anonymity" in verdict.flags else ", judged on its wording alone"
+        grounds = "its wording and how it spread" if "propagation" in verdict.signals else "its wording alone"
+        basis = "" if "triple_anonymity" in verdict.flags else f", judged on {grounds}"
         return f"Likely false{basis}: the claim itself has not been checked."
     return _OPENINGS[verdict.verdict]
 
@@ -103,6 +104,14 @@ def _wording(verdict: Verdict, checks: FactChecks) -> Iterator[str]:
         yield f"It has {points}."
     if (fresh := verdict.signals.get("freshness")) and fresh.score > _STALE and verdict.flagged:
         yield f"It may be an old story ({_quotes(fresh.evidence) or 'by its date'})."
+
+
+def _spread(verdict: Verdict) -> Iterator[str]:
+    signal = verdict.signals.get("propagation")
+    if signal and abs(signal.contribution) >= _UNDECIDED:
+        yield f"It spread like {'known misinformation' if signal.contribution > 0 else 'ordinary posts'}."
+        if signal.evidence:
+            yield f"The shares that counted most: {'; '.join(each.note for each in signal.evidence)}."
 
 
 def _evidence(verdict: Verdict, signal: str) -> list[Evidence]:

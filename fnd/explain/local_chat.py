@@ -59,6 +59,7 @@ class LocalChat:
         tokens = output[0, inputs["input_ids"].shape[1] :]
         if time.monotonic() - started > self._seconds:
             raise UnavailableError(f"the LLM gave no whole reply in {self._seconds:g} s")
+        text = str(tokenizer.decode(tokens, skip_special_tokens=True))
         if len(tokens) >= prompt.most_tokens:
-            raise UnusableReplyError("truncated", "the reply was cut short")
-        return str(tokenizer.decode(tokens, skip_special_tokens=True))
+            raise UnusableReplyError("truncated", "the reply was cut short", text)
+        return text

@@ -97,5 +97,5 @@ def _content(body: bytes) -> str:
     except (ValueError, RecursionError):
         raise UnavailableError("the LLM server's reply is not a chat completion") from None
     if choice.finish_reason in ("length", "content_filter"):
-        raise UnusableReplyError("truncated", "the reply was cut short")
+        raise UnusableReplyError("truncated", "the reply was cut short", choice.message.content or "")
     return choice.message.content or ""

@@ -21,11 +21,19 @@ _WORDS_QUOTED = 3
 _SHORTEST_WORD_QUOTED = 4
 
 
+class Spread(NamedTuple):
+    """What a post's shares add to its log-odds, and the places of those that did most, most first."""
+
+    log_odds: float
+    shares: list[int]
+
+
 class Prediction(NamedTuple):
     """`words` are those that pushed hardest in the direction of `log_odds`, hardest first."""
 
     log_odds: float
     words: list[Span]
+    spread: Spread | None = None
 
 
 def feature_matrix(analyses: Sequence[Analysis], names: Sequence[str]) -> NDArray[np.float64]:

@@ -17,7 +17,7 @@ def confidence(seen: Observed, signals: Mapping[str, Signal], settled: bool) -> 
     weighty = {
         name: each.contribution > 0 for name, each in signals.items() if abs(each.contribution) > _WEIGHTY
     }
-    beyond_style = bool(weighty.keys() - {"consensus", "language"})
+    beyond_style = bool(weighty.keys() - {"consensus", "language", "propagation"})
     points = (
         (seen.analysis.words >= _FEW_WORDS)
         + (seen.analysis.words >= _MANY_WORDS)

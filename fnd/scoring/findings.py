@@ -9,6 +9,7 @@ from fnd.scoring.claims_signal import claims, trusted_reports
 from fnd.scoring.fact_checks import FactChecks, weigh_matches
 from fnd.scoring.freshness_signal import freshness
 from fnd.scoring.observed import Observed
+from fnd.scoring.propagation_signal import propagation
 from fnd.scoring.signals import Finding
 from fnd.scoring.source_signal import SourceReport, assess_source
 
@@ -31,6 +32,8 @@ def find(seen: Observed, manifest: Manifest, sources: Sources) -> Findings:
         found["language"] = _yielding(style_signals.language(seen, manifest.features), checks)
         found["freshness"] = freshness(seen, any(report.stance == "asserts" for report in reports))
         found["consensus"] = _yielding(consensus, checks)
+        if spread := seen.prediction.spread:
+            found["propagation"] = _yielding(propagation(seen.post.shares, spread), checks)
     return Findings({name: each for name, each in found.items() if each}, source, checks)
 
 

@@ -14,7 +14,7 @@ from fnd.training.linear_fit import fit_logistic
 from fnd.training.prepared import Prepared
 
 # The head has already seen the features, so the data alone would often give `language` no weight.
-LEAST_WEIGHTS = {"consensus": 0.05, "language": 0.5}
+LEAST_WEIGHTS = {"consensus": 0.05, "language": 0.5, "propagation": 0.0}
 # Labelled sets have no fact-checks, and their addresses and dates mostly tell how they were collected.
 STATED_WEIGHTS = {"source": 3.0, "claims": 5.0, "freshness": 0.3}
 _PENALTY = 1.0
@@ -26,15 +26,17 @@ def fit_combiner(stated: Combiner, findings: Sequence[Mapping[str, Finding]], va
     def pulls(names: Iterable[str]) -> NDArray[np.float64]:
         return np.array([[each[name].pull if name in each else 0.0 for each in findings] for name in names]).T
 
+    spreading = any("propagation" in each for each in findings)
+    learned = {name: least for name, least in LEAST_WEIGHTS.items() if spreading or name != "propagation"}
     given = pulls(STATED_WEIGHTS) @ list(STATED_WEIGHTS.values())
-    inputs = np.column_stack([pulls(LEAST_WEIGHTS), np.ones(len(findings))])
-    start = np.array([1.0] * len(LEAST_WEIGHTS) + [0.0])
-    lowest = [*LEAST_WEIGHTS.values(), None]
+    inputs = np.column_stack([pulls(learned), np.ones(len(findings))])
+    start = np.array([1.0] * len(learned) + [0.0])
+    lowest = [*learned.values(), None]
     fitted = fit_logistic(
         lambda weights: inputs @ weights + given, inputs.T.dot, valid, start, _PENALTY, lowest
     )
     *weights, base = fitted.round(4).tolist()
-    return replace(stated, base=base, weights=dict(zip(LEAST_WEIGHTS, weights, strict=True)) | STATED_WEIGHTS)
+    return replace(stated, base=base, weights=dict(zip(learned, weights, strict=True)) | STATED_WEIGHTS)
 
 
 def set_threshold(risks: NDArray[np.float64], valid: Prepared, rates: Mapping[str, float]) -> float:

@@ -42,6 +42,7 @@ _TEMPLATES.globals |= {
     "bars_of": signal_bars.bars_of,
     "changes": differences.changes,
     "draw_shares": share_tree.draw,
+    "influential_shares": share_tree.influential,
     "marked_fields": highlights.marked_fields,
     "notes_of": highlights.notes_of,
 }

@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import NamedTuple
 
-from fnd.posts.post import Share
+from fnd.posts.post import Post, Share
+from fnd.posts.tree import POST, tree_of
+from fnd.scoring.propagation_signal import cite_shares
+from fnd.scoring.verdict import Verdict
 
 WIDTH, HEIGHT = 380, 160
 MOST_NODES = 40
@@ -15,7 +18,6 @@ _MOST_CHILDREN = 12
 _MOST_LABELS = 6
 _LABEL_WIDTH, _LABEL_HEIGHT = 48, 11
 _MARGIN = 10
-_POST = 0  # the root. Share n is node n + 1.
 
 
 class Node(NamedTuple):
@@ -51,25 +53,30 @@ def draw(shares: Sequence[Share]) -> Drawing | None:
     """Draws the biggest branches; every other share is counted at its nearest drawn ancestor."""
     if not shares:
         return None
-    shares = sorted(shares, key=attrgetter("delay_seconds"))
-    parents = _parents(shares)
-    depths, sizes = [0] * len(parents), [1] * len(parents)
-    for node in range(1, len(parents)):
-        depths[node] = depths[parents[node]] + 1
-    for node in range(len(parents) - 1, 0, -1):
-        sizes[parents[node]] += sizes[node]
+    order, (parents, depths, sizes) = tree_of(shares)
     drawn = _biggest(parents, sizes, depths)
     places = _places(drawn, depths)
     nodes = [
         Node(
             *places[node],
             *places[parents[node]],
-            shares[node - 1] if node else None,
+            shares[order[node - 1]] if node else None,
             sizes[node] - 1 - sum(sizes[child] for child in below),
         )
         for node, below in drawn.items()
     ]
     return Drawing(nodes, _labelled(nodes), len(shares), max(depths), depths.count(1))
+
+
+def influential(post: Post, verdict: Verdict | None) -> list[tuple[str | None, str]]:
+    """The account and the note of each share cited. No account is named if the share has changed since."""
+    cited = verdict.signals["propagation"].evidence if verdict and "propagation" in verdict.signals else []
+    places = [int(each.field.removeprefix("shares.")) for each in cited]
+    current = cite_shares(post.shares, [place for place in places if place < len(post.shares)])
+    return [
+        (post.shares[place].account if each in current else None, each.note)
+        for place, each in zip(places, cited, strict=True)
+    ]
 
 
 def _labelled(nodes: list[Node]) -> list[Node]:
@@ -82,21 +89,11 @@ def _labelled(nodes: list[Node]) -> list[Node]:
     return kept[:_MOST_LABELS]
 
 
-def _parents(shares: Sequence[Share]) -> list[int]:
-    """A parent must be an earlier share, or else it is the post. That leaves no room for a cycle."""
-    first: dict[str | None, int] = {}
-    parents = [_POST]
-    for node, share in enumerate(shares, 1):
-        parents.append(first.get(share.parent, _POST))
-        first.setdefault(share.account, node)
-    return parents
-
-
 def _biggest(parents: list[int], sizes: list[int], depths: list[int]) -> dict[int, list[int]]:
     """The nodes to draw, each with its drawn children. No node outweighs its parent, so none comes early."""
     # Depth is discounted so that one long chain does not take every place.
     weights = [size / (1 + depth) for size, depth in zip(sizes, depths, strict=True)]
-    drawn: dict[int, list[int]] = {_POST: []}
+    drawn: dict[int, list[int]] = {POST: []}
     for node in sorted(range(1, len(parents)), key=weights.__getitem__, reverse=True):
         siblings = drawn.get(parents[node])
         if siblings is not None and len(siblings) < _MOST_CHILDREN:
@@ -121,7 +118,7 @@ def _places(drawn: dict[int, list[int]], depths: list[int]) -> dict[int, tuple[f
             leaves += 1
         return rows[node]
 
-    place(_POST)
+    place(POST)
     across = (WIDTH - _MARGIN - _LABEL_WIDTH) / max(depths[node] for node in drawn)
     down = (HEIGHT - _MARGIN) / leaves
     return {
