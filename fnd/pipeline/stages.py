@@ -66,7 +66,7 @@ class Stages:
         return Encoder(self.bundle.manifest.claim_encoder, self._settings.device, self._settings.threads)
 
     @cached_property
-    def _network(self) -> Network | None:
+    def network(self) -> Network | None:
         hardware = Hardware(self._settings.device, self._settings.threads)
         parts = self.bundle.manifest.parts
         return Network(parts, self.bundle.weights, hardware) if parts else None
@@ -108,11 +108,11 @@ class Stages:
 
     def _predict_by_parts(self, batch: Batch) -> dict[int, Prediction]:
         """Parts run in this stage because its workers have the GPU."""
-        if self._network is None:
+        if self.network is None:
             return {}
         rows = Rows(batch.posts, [batch.analyses[row] for row in batch.analysis_of])
         places = [place for place, analysis in enumerate(rows.analyses) if analysis.covered]
-        return dict(zip(places, self._network.predict(rows.pick(places), self.with_words), strict=True))
+        return dict(zip(places, self.network.predict(rows.pick(places), self.with_words), strict=True))
 
     def vectors_of(self, batch: Batch) -> Vectors:
         vectors = np.frombuffer(batch.vectors, np.float16).astype(np.float32)
