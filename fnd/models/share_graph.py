@@ -49,7 +49,7 @@ def graph_of(shares: Sequence[Share], most_nodes: int) -> ShareGraph:
 
 def standardised(values: NDArray[np.float64], scaling: NDArray[np.float64]) -> NDArray[np.float32]:
     """`scaling` has a row of centres and one of factors. No tree counts as stranger than a few spreads."""
-    return ((values - scaling[0]) * scaling[1]).clip(-_MOST_SPREADS, _MOST_SPREADS).astype(np.float32)
+    return np.asarray(((values - scaling[0]) * scaling[1]).clip(-_MOST_SPREADS, _MOST_SPREADS), np.float32)
 
 
 def _optional(values: Sequence[float | None]) -> NDArray[np.float64]:

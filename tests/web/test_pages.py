@@ -4,12 +4,16 @@ import re
 
 import pytest
 from fastapi.testclient import TestClient
+from msgspec.structs import replace
 
-from fnd.posts.post import Post, Rejected
+from fnd.posts.post import Post, Rejected, Share
 from fnd.review import decisions, enforcement, erasure, notices, queue, users
+from fnd.scoring.propagation_signal import cite_shares
+from fnd.scoring.verdict import Signal
 from fnd.settings import Settings
 from fnd.web.app import create_app
 from tests.store import steps
+from tests.web import console
 from tests.web.console import HOAX, fill
 
 on_sqlite = pytest.mark.parametrize("database", ["sqlite"], indirect=True)
@@ -98,3 +102,16 @@ def test_a_login_leads_only_to_this_site_and_the_password_can_be_changed(databas
     ana.send("/logout")
     assert ana.get("/queue").headers["location"].startswith("/login")
     assert (ana.log_in().status_code, ana.log_in(password=new).status_code) == (403, 303)
+
+
+@on_sqlite
+def test_the_case_page_names_an_influential_account_until_it_is_erased(database, monkeypatch):
+    post = Post("p", text="Look at this", shares=(Share("first"), Share("sharer-zoe", "first", 300)))
+    signals = {"propagation": Signal(0.8, 1.0, cite_shares(post.shares, [1]))}
+    monkeypatch.setattr(console, "verdict_on", lambda each: replace(steps.verdict_on(each), signals=signals))
+    console.open_case(database, post)
+    admin = Visitor(database, "root", "admin")
+    assert "sharer-zoe</bdi></strong>: share 2 came after 5 minutes" in admin.get("/cases/1").text
+    erasure.erase(database, author_id="sharer-zoe")
+    page = admin.get("/cases/1").text
+    assert "share 2 came after 5 minutes" in page and "sharer-zoe" not in page
