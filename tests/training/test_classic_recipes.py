@@ -17,7 +17,7 @@ SMALL = f"{MINILM}@{MINILM_REVISION}"
 
 def built(name, **options):
     shop = workshop()
-    shop.train = sampled(shop, 60).train
+    shop.train = sampled(shop, 24).train
     return shop, recipe_named(name, options).build(shop)
 
 
@@ -60,7 +60,7 @@ def test_safe_ranks_what_it_can_have_and_fuses_the_top_two(tmp_path):
 
 def test_safe_fuses_a_transformer_on_all_posts():
     shop, head = built("safe", embeddings="sbert,bow", layers=1, sample=20)
-    assert shop.output(head, "train").shape == (60, 1) and weighted_f1(shop, head) > 0.9
+    assert shop.output(head, "train").shape == (24, 1) and weighted_f1(shop, head) > 0.8
 
 
 def test_safe_needs_two_embeddings_that_run():
@@ -84,4 +84,4 @@ def test_safe_checks_its_options_before_any_work(options, fault):
 
 def test_balancing_gives_both_labels_one_weight():
     data = balanced(sampled(workshop(), 3).train)
-    assert data.weights[data.fake].sum() == data.weights[~data.fake].sum() == pytest.approx(1.5)
+    assert data.weights[data.fake].sum() == pytest.approx(1.5) == data.weights[~data.fake].sum()

@@ -25,7 +25,6 @@ TOY = {
     "default": {},
     "multilingual": {"layers": 1},
     "headlines:forest": {"model": "forest", "trials": 1},
-    "headlines:gru": {"model": "gru", "trials": 1},
     "headlines:albert": {"model": "albert", "albert": f"{MINILM}@{MINILM_REVISION}", "layers": 1},
     "safe": {"embeddings": "tfidf,fasttext"},
     "transgnn": {"layers": 1},

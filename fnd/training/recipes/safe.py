@@ -14,7 +14,6 @@ from fnd.errors import InputError, SetupError
 from fnd.training.fitting.doc2vec import fit_doc2vec
 from fnd.training.fitting.gate import fit_gate
 from fnd.training.fitting.glove import fit_glove
-from fnd.training.fitting.logistic import fit_logistic_head
 from fnd.training.fitting.preprocessing import lemmas_without_stop_words, training_words
 from fnd.training.fitting.pretrained import add_pretrained
 from fnd.training.fitting.terms import fit_terms
@@ -52,42 +51,46 @@ def recipe(options: Options) -> Recipe:
         raise InputError(f"`embeddings` must list two or more of {', '.join(EMBEDDINGS)}")
     if options.glove and not Path(options.glove).is_file():
         raise InputError(f"there is no vectors file {options.glove}")
-    return Recipe("safe", partial(_build, options, names, _specs(options)))
+    return Recipe("safe", partial(_build, options, names, _models(options)))
 
 
 def _items(text: str) -> list[str]:
     return list(dict.fromkeys(filter(None, map(str.strip, text.split(",")))))
 
 
-def _specs(options: Options) -> dict[str, EncoderSpec]:
+def _models(options: Options) -> dict[str, str]:
     models = dict(_TRANSFORMERS)
     for name, _, model in (item.partition("=") for item in _items(options.models)):
         if name not in models or not model:
             raise InputError(f"each of `models` must be EMBEDDING=MODEL, for one of {', '.join(models)}")
         models[name] = model
-    specs = {name: pinned(model, options.layers) for name, model in models.items()}
-    return {name: replace(spec, chunk_tokens=_MOST_TOKENS, max_chunks=1) for name, spec in specs.items()}
+    return models
 
 
-def _build(options: Options, names: list[str], specs: dict[str, EncoderSpec], shop: Workshop) -> str:
-    parts, ranked, absent = _rank(shop, options, names, specs)
+def _spec(model: str, options: Options) -> EncoderSpec:
+    """It may ask the hub, so it is only for a model that is wanted."""
+    return replace(pinned(model, options.layers), chunk_tokens=_MOST_TOKENS, max_chunks=1)
+
+
+def _build(options: Options, names: list[str], models: dict[str, str], shop: Workshop) -> str:
+    parts, ranked, absent = _rank(shop, options, names, models)
     if len(ranked) < 2:
         reasons = "".join(f"\n{name}: {absent[name]}" for name in names if name in absent)
         raise SetupError(f"`safe` needs two embeddings, and could run {len(ranked)}{reasons}")
     top = [name for name, _ in ranked[:2]]
-    inputs = [parts.get(name) or add_pretrained(shop, specs[name]) for name in top]
+    inputs = [parts.get(name) or add_pretrained(shop, _spec(models[name], options)) for name in top]
     _, head, fused = measure(shop, lambda: fit_gate(shop, inputs[0], inputs[1], options.size))
     shop.note(
-        f"Fused {' and '.join(_label(name, specs) for name in top)}, the top two by PEI: "
+        f"Fused {' and '.join(_label(name, models) for name in top)}, the top two by PEI: "
         f"validation accuracy {fused.accuracy:.3f}, F1 {fused.f1:.3f}. "
         "PEI rests on timings, so another run or machine may rank otherwise."
     )
-    shop.note(ranking_table([*((_label(name, specs), row) for name, row in ranked), *absent.items()]))
+    shop.note(ranking_table([*((_label(name, models), row) for name, row in ranked), *absent.items()]))
     return head
 
 
 def _rank(
-    shop: Workshop, options: Options, names: list[str], specs: dict[str, EncoderSpec]
+    shop: Workshop, options: Options, names: list[str], models: dict[str, str]
 ) -> tuple[dict[str, str], list[tuple[str, Measured]], dict[str, str]]:
     """The parts that are ready, the figures from best to worst, and why the others were not run."""
     fitters = _fitters(shop, options.glove)
@@ -100,21 +103,21 @@ def _rank(
         shop.console.print(f"Measuring {name}")
         if name in fitters:
             parts[name], _, figures[name] = measure(shop, fitters[name])
-        elif name not in specs:
+        elif name not in models:
             absent[name] = "the option `glove` names no vectors file"
         else:
             try:
-                figures[name] = measure_transformer(shop, specs[name], sample)
+                figures[name] = measure_transformer(shop, _spec(models[name], options), sample)
             except SetupError as error:
                 absent[name] = str(error)
             else:
-                if _label(name, specs) != name:
-                    absent[name] = f"{specs[name].name} took its place"
+                if _label(name, models) != name:
+                    absent[name] = f"{models[name]} took its place"
     return parts, sorted(figures.items(), key=lambda each: -each[1].pei), absent
 
 
-def _label(name: str, specs: dict[str, EncoderSpec]) -> str:
-    other = name in specs and specs[name].name != pinned(_TRANSFORMERS[name]).name
+def _label(name: str, models: dict[str, str]) -> str:
+    other = name in models and models[name].partition("@")[0] != _TRANSFORMERS[name].partition("@")[0]
     return f"a stand-in for {name}" if other else name
 
 
