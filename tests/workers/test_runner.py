@@ -120,10 +120,10 @@ def test_a_task_that_comes_twice_runs_once(database, stages):
     assert counts(database) == (0, 20, 0)
 
 
-def test_a_bundle_missing_from_the_database_halts(database, stages):
+def test_a_bundle_missing_from_the_database_hands_the_batch_back(database, stages):
     send(database, *POSTS)
     runner = Runner(database, stages, Settings())
     parcel = runner.features(leases.grant(database, 256, 60).token)
-    with pytest.raises(SetupError, match="not in the database"):
+    with pytest.raises(UnavailableError, match="not in the database"):
         runner.embed(replace(parcel, bundle_id="other@000000"))
     assert rows(database, tables.leases) == []
