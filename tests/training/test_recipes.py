@@ -28,7 +28,7 @@ TOY = {
     "headlines:albert": {"model": "albert", "albert": f"{MINILM}@{MINILM_REVISION}", "layers": 1},
     "safe": {"embeddings": "tfidf,fasttext"},
     "transgnn": {"layers": 1},
-    "features-llm": {"embedding": "bert", "model": f"{MINILM}@{MINILM_REVISION}", "layers": 1},
+    "features-llm": {"embedding": "bert", "seeds": 1, "model": f"{MINILM}@{MINILM_REVISION}", "layers": 1},
     "features-llm:tfidf": {"embedding": "tfidf", "seeds": 2},
     "truthlens": {
         "spacy": "blank",

@@ -54,7 +54,7 @@ def fine_tune(
         )
 
     learnt = {name: each for name, each in body.named_parameters() if each.requires_grad}
-    groups = [
+    groups: list[dict[str, Any]] = [
         {"params": [each for each in learnt.values() if each.ndim > 1]},
         {"params": [each for each in learnt.values() if each.ndim == 1], "weight_decay": 0.0},
         {"params": list(head.parameters()), "lr": _HEAD_RATE},

@@ -18,7 +18,7 @@ def fit_two_layer(
     inputs: Sequence[str],
     hidden: int = 64,
     dropout: float = 0.3,
-    epochs: int = 30,
+    epochs: int = 100,
     learning_rate: float = 1e-3,
     seed: int | None = None,
 ) -> str:
