@@ -27,6 +27,7 @@ KINDS = {
     "transformer.v1": "transformer:Transformer",
     "two_layer.v1": "two_layer:TwoLayer",
     "vote.v1": "vote:Vote",
+    "landmarks.v1": "landmarks:Landmarks",
     "logistic.v1": "logistic:Logistic",
     "marks.v1": "marks:Marks",
     "terms.v1": "terms:Terms",

@@ -24,6 +24,7 @@ from fnd.training.train import shipped_stance, train
 TOY = {
     "default": {},
     "multilingual": {"layers": 1},
+    "accurate": {"encoder": f"{MINILM}@{MINILM_REVISION}", "layers": 1},
     "headlines:forest": {"model": "forest", "trials": 1},
     "headlines:albert": {"model": "albert", "albert": f"{MINILM}@{MINILM_REVISION}", "layers": 1},
     "safe": {"embeddings": "tfidf,fasttext"},

@@ -18,7 +18,7 @@ from fnd.posts.post import Post
 
 BUCKETS = 1 << 22
 
-_TOKEN = re.compile(r"\w+|[^\w\s]")
+_TOKEN = re.compile(r"\w+|[^\w ]")
 _DIGITS = re.compile(r"\d+")
 _PATH_WORD = re.compile(r"[a-z]+|\d+")
 _OPENING_CHARACTERS = 600
@@ -48,9 +48,10 @@ def _letters(post: Post, analysis: Analysis) -> list[str]:
 
 
 def _shape(post: Post, analysis: Analysis) -> list[str]:
-    shapes = ["^", *map(_word_shape, _TOKEN.findall(_lead(analysis)[:_OPENING_CHARACTERS])), "$"]
-    links = len(analysis.passages[0].normalised.links)
-    return [*map(" ".join, _runs(shapes, (1, 2, 3))), f"length {len(shapes) // 3}", f"links {links}"]
+    """Of the text as written: normalising evens out the quotation marks and spaces that tell outlets apart."""
+    written = getattr(post, analysis.passages[0].field)[:_OPENING_CHARACTERS]
+    shapes = ["^", *map(_word_shape, _TOKEN.findall(written)), "$"]
+    return [*map(" ".join, _runs(shapes, (1, 2, 3))), f"length {len(shapes) // 3}"]
 
 
 def _word_shape(word: str) -> str:
