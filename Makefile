@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 VENV := .venv/.installed
 
-.PHONY: help venv demo test lint chaos bench bundle quality
+.PHONY: help venv demo test lint chaos bench bundle quality papers
 
 help:
 	@echo "make demo              assess sample posts, and open the review pages on them"
@@ -12,6 +12,7 @@ help:
 	@echo "make bench DATA=DIR    measure speed"
 	@echo "make bundle DATA=DIR   rebuild the default model bundle"
 	@echo "make quality DATA=DIR  measure the default bundle's accuracy"
+	@echo "make papers DATA=DIR   train every recipe on the public sets; takes over an hour"
 	@echo "make venv              only build .venv, which the others do when needed"
 
 venv: $(VENV)
@@ -40,9 +41,9 @@ chaos: $(VENV)
 
 # Without DATA these stop at once, before the minutes that building .venv takes.
 ifeq ($(strip $(DATA)),)
-bench bundle quality:
+bench bundle quality papers:
 	@echo "usage: make $@ DATA=DIR  (DIR is the folder that holds the data sets)" >&2; exit 2
 else
-bench bundle quality: $(VENV)
+bench bundle quality papers: $(VENV)
 	$(BIN)/python -m ops.$@ "$(DATA)"
 endif
