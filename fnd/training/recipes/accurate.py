@@ -24,9 +24,10 @@ _LENGTHS = (128, 64, 32)
 
 
 class Options(Struct, forbid_unknown_fields=True):
-    """`tokens` bounds the work on a CPU. `encoder` takes the place of every transformer."""
+    """The tokens bound the work on a CPU. `encoder` takes the place of every transformer."""
 
     tokens: Annotated[int, Meta(ge=1000)] = 600_000
+    tuning_tokens: Annotated[int, Meta(ge=1000)] = 300_000
     encoder: str | None = None
     layers: Annotated[int, Meta(ge=1)] | None = None
 
@@ -46,7 +47,16 @@ def _build(options: Options, shop: Workshop) -> str:
         tuned, rate = (WHOLE_MINILM, 2e-4) if on_cpu else (_DISTILROBERTA, 3e-5)
     fitted = partial(replace, layers=options.layers, chunk_tokens=length, max_chunks=1)
     kernel = fit_kernel_head(shop, fit_marks(shop), [add_pretrained(shop, fitted(each)) for each in frozen])
-    tuned_head = fine_tune(shop, fitted(tuned), 3, rate, most_tokens=length, token_budget=options.tokens)
+    epochs, frozen_layers = (2, -4) if on_cpu else (3, 0)
+    tuned_head = fine_tune(
+        shop,
+        fitted(tuned),
+        epochs,
+        rate,
+        most_tokens=length,
+        token_budget=options.tuning_tokens,
+        frozen_layers=frozen_layers,
+    )
     return fit_blend(shop, [kernel, tuned_head])
 
 
