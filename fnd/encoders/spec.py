@@ -1,6 +1,7 @@
 """Which encoder a bundle uses, and where its files are."""
 
 import json
+import re
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,6 +14,7 @@ from fnd.errors import SetupError
 
 Tuned = Mapping[str, NDArray[Any]]  # weights that replace the model's own, under torch's names for them
 
+_HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
 _NO_SUBSTITUTE = {
     "model.safetensors": ". Weights in a .bin file will not do, since loading one can run code",
     "tokenizer.json": ". A model with only a slow tokenizer will not do",
@@ -44,6 +46,8 @@ def model_file(spec: EncoderSpec, filename: str) -> Path:
 
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
+    if not _HUB_NAME.fullmatch(spec.name):
+        raise SetupError(f"`{spec.name}` is neither a model's name on the hub nor a folder's absolute path")
     cached = try_to_load_from_cache(spec.name, filename, revision=spec.revision)
     if isinstance(cached, str):
         return Path(cached)
@@ -69,6 +73,10 @@ def weights_folder(spec: EncoderSpec) -> Path:
         except SetupError:
             raise missing from None
         for shard in sorted(set(index["weight_map"].values())):
+            if Path(shard).name != shard or not shard.endswith(".safetensors"):
+                raise SetupError(
+                    f"{spec.name} keeps weights in {shard}: only its own safetensors will do"
+                ) from None
             model_file(spec, shard)
     return model_file(spec, "config.json").parent
 

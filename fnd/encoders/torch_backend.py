@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from sentence_transformers import SentenceTransformer
 
 from fnd.encoders.chunker import padded
-from fnd.encoders.spec import EncoderSpec, Tuned, weights_folder
+from fnd.encoders.plain_folder import plain_folder
+from fnd.encoders.spec import EncoderSpec, Tuned
 from fnd.errors import SetupError
 
 
@@ -24,7 +25,9 @@ class TorchBackend:
         self.token_budget = 1024 if on_cpu else 32_768
         torch.set_num_threads(threads)
         model = load_transformer(spec, device)
-        model.load_state_dict({key: torch.tensor(each) for key, each in (tuned or {}).items()}, strict=False)
+        changed = {key: torch.tensor(each) for key, each in (tuned or {}).items()}
+        if unknown := model.load_state_dict(changed, strict=False).unexpected_keys:
+            raise SetupError(f"{spec.name} has no place for the tuned {unknown[0]}: train the bundle again")
         self._model = (model if on_cpu else model.half()).eval()
 
     def sum_states(self, chunks: list[list[int]]) -> NDArray[np.float32]:
@@ -37,12 +40,14 @@ class TorchBackend:
 
 def load_transformer(spec: EncoderSpec, device: str) -> Any:
     """The bare stack of `spec.layers` layers, in single precision."""
-    folder = str(weights_folder(spec))
     transformers.logging.set_verbosity_error()  # it would list the weights of heads that we have no use for
     transformers.logging.disable_progress_bar()
     try:
         settings = {"use_safetensors": True, "dtype": torch.float32}
-        whole = SentenceTransformer(folder, device=device, local_files_only=True, model_kwargs=settings)
+        with plain_folder(spec) as folder:
+            whole = SentenceTransformer(
+                str(folder), device=device, local_files_only=True, model_kwargs=settings
+            )
     except (OSError, RuntimeError, AssertionError) as error:  # torch asserts that it was built for CUDA
         raise SetupError(f"cannot load {spec.name} on {device}: {error}. Check FND_DEVICE") from error
     except ValueError as error:

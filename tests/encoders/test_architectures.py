@@ -1,5 +1,7 @@
 """Each family of models, as a tiny random one in a folder."""
 
+import json
+
 import numpy as np
 import pytest
 import torch
@@ -73,3 +75,32 @@ def test_a_model_without_a_needed_file_is_refused(tmp_path, family, file, said):
     (tmp_path / file).unlink()
     with pytest.raises(SetupError, match=said):
         Encoder(EncoderSpec(str(tmp_path)), "cpu", 1)
+
+
+def test_a_folder_cannot_name_modules_or_kernels(tmp_path):
+    saved(tmp_path, "roberta")
+    plain = Encoder(EncoderSpec(str(tmp_path)), "cpu", 1).encode(TEXTS).vectors
+    (tmp_path / "modules.json").write_text(
+        json.dumps([{"idx": 0, "name": "0", "path": "", "type": "no.Such"}])
+    )
+    config = json.loads((tmp_path / "config.json").read_text())
+    (tmp_path / "config.json").write_text(json.dumps(config | {"attn_implementation": "no such kernel"}))
+    np.testing.assert_array_equal(Encoder(EncoderSpec(str(tmp_path)), "cpu", 1).encode(TEXTS).vectors, plain)
+
+
+@pytest.mark.parametrize("shard", ["pytorch_model.bin", "../other.safetensors"])
+def test_an_index_may_list_only_its_own_safetensors(tmp_path, shard):
+    (tmp_path / "model.safetensors.index.json").write_text(json.dumps({"weight_map": {"weight": shard}}))
+    with pytest.raises(SetupError, match="its own safetensors"):
+        load_transformer(EncoderSpec(str(tmp_path)), "cpu")
+
+
+def test_a_relative_folder_is_refused():
+    with pytest.raises(SetupError, match="absolute path"):
+        Encoder(EncoderSpec("./models/bert"), "cpu", 1)
+
+
+def test_tuned_weights_are_never_passed_over(tmp_path):
+    saved(tmp_path, "roberta")
+    with pytest.raises(SetupError, match="no place for the tuned renamed"):
+        Encoder(EncoderSpec(str(tmp_path)), "cpu", 1, {"renamed": np.zeros(1, np.float16)})
