@@ -42,7 +42,9 @@ class Scorer:
             0.0 if least is None else max(0, math.ceil((logit(least) - log_odds) * 10**_DIGITS)) / 10**_DIGITS
         )
         risk = sigmoid(log_odds + lift)
-        label = _label(seen, findings, risk, bool(fired) or risk > manifest.threshold)
+        # A bundle trained mostly on fakes starts high: that is no ground against a post it cannot read.
+        grounds = risk if seen.prediction else sigmoid(log_odds - max(0, manifest.combiner.base))
+        label = _label(seen, findings, risk, bool(fired) or grounds > manifest.threshold)
         flags = fired + _flags(seen, findings)
         assessed = label != "NOT_ASSESSED"
         settled = checks.settles_false or (label == "TRUE" and checks.settles_true)

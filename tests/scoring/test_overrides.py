@@ -3,10 +3,12 @@ import math
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 import fnd
 from fnd.evidence.claim import Claim
 from fnd.evidence.knowledge import FixedEvidence
+from fnd.models.bundle import Bundle, load_bundle
 
 CALM = "The council will repair the bridge next spring."
 ARTICLE = "The old bridge has carried carts and cars for a long time, and it is due for some repairs. " * 10
@@ -109,3 +111,13 @@ def test_risk_is_the_stated_sum_and_spans_quote_the_original(check, title, text,
         assert 0 <= signal.score <= 1
         for each in signal.evidence:
             assert post[each.field][each.start : each.end] == each.quote != ""
+
+
+def test_a_high_base_alone_flags_no_unread_post(tmp_path):
+    shipped = load_bundle()
+    manifest = replace(shipped.manifest, combiner=replace(shipped.manifest.combiner, base=3.0))
+    Bundle(manifest, shipped.weights).save(tmp_path, "A card.")
+    posts = ["😀", "El puente se reparará en primavera, según el alcalde"]
+    posts.append({"text": "😀", "url": "https://cnn.com.co/story"})
+    verdicts = fnd.Detector(tmp_path, evidence=FixedEvidence()).check(posts)
+    assert [each.verdict for each in verdicts] == ["NOT_ASSESSED", "NOT_ASSESSED", "LIKELY_FALSE"]
