@@ -11,15 +11,22 @@ ENV UV_COMPILE_BYTECODE=1 UV_LINK_MODE=copy UV_PYTHON_DOWNLOADS=never
 WORKDIR /src
 
 # Dependencies first, so that a change to the code does not fetch torch again.
+# Bundles from `headlines`, `safe` and `transgnn` need the `train` extra even to be served.
 # torch's CUDA wheels bring their own libraries, so both variants start from the same base.
 ARG TORCH_BACKEND=cpu
 COPY pyproject.toml ./
 RUN --mount=type=cache,target=/root/.cache/uv \
-    uv venv /opt/fnd && uv pip install --python /opt/fnd --torch-backend "$TORCH_BACKEND" -r pyproject.toml
+    uv venv /opt/fnd && uv pip install --python /opt/fnd --torch-backend "$TORCH_BACKEND" -r pyproject.toml --extra train
+# For `truthlens` bundles. It comes from GitHub; an empty value leaves it out.
+ARG SPACY_PIPELINE=en_core_web_sm
+RUN [ -z "$SPACY_PIPELINE" ] \
+    || uv pip install --python /opt/fnd --no-deps "$(/opt/fnd/bin/python -m spacy info "$SPACY_PIPELINE" --url)"
 COPY . ./
 RUN uv pip install --python /opt/fnd --no-deps .
 
 FROM ${PYTHON_IMAGE}
+# LightGBM's wheel expects the system's OpenMP.
+RUN apt-get update && apt-get install --yes --no-install-recommends libgomp1 && rm -rf /var/lib/apt/lists/*
 # A new named volume takes its owner from the folder that it covers.
 RUN groupadd --gid 10001 fnd && useradd --uid 10001 --gid fnd --create-home fnd \
     && install -d -o fnd -g fnd /var/cache/fnd

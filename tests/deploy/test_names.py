@@ -5,7 +5,8 @@ import shlex
 
 import pytest
 
-from tests.deploy.product import VARIABLES, parse
+from fnd.training.recipes import recipe_named
+from tests.deploy.product import DOCKERFILE, VARIABLES, parse
 from tests.deploy.tools import ROOT
 
 MANUAL = ROOT / "docs/deploy.md"
@@ -29,3 +30,8 @@ def test_every_command_in_the_manual_exists():
 def test_a_misspelt_command_would_be_noticed(line):
     with pytest.raises(Exception, match=r"upgrades|--stage|now"):
         parse(line.split())
+
+
+def test_the_image_has_what_every_recipe_needs_to_be_served():
+    assert "-r pyproject.toml --extra train" in DOCKERFILE
+    assert f"ARG SPACY_PIPELINE={recipe_named('truthlens').spacy}\n" in DOCKERFILE
