@@ -25,12 +25,16 @@ class Example(NamedTuple):
 
 
 class Row(NamedTuple):
-    """An example in its file. `id` is empty if it gave none; `group` is from the column to split by."""
+    """An example in its file. `id` is empty if it gave none; `group` is from the column to split by.
+
+    `received_at` is that column as written, which `fnd models export` fills.
+    """
 
     example: Example
     number: int
     id: str = ""
     group: str = ""
+    received_at: str = ""
 
 
 def read_examples(path: Path, labels: Labels | None = None) -> list[Example]:
@@ -51,7 +55,8 @@ def read_rows(path: Path, labels: Labels | None = None, group_column: str | None
         except InputError as error:
             raise InputError(f"{path}: row {record.row} {error}") from None
         group = _words(cells.get(field_name(group_column))) if group_column else ""
-        rows.append(Row(Example(post, fake), record.row, _words(cells.get("id")), group))
+        own_id, received_at = _words(cells.get("id")), _words(cells.get("received_at"))
+        rows.append(Row(Example(post, fake), record.row, own_id, group, received_at))
     if not rows:
         raise InputError(f"{path} holds no posts")
     if group_column and not any(row.group for row in rows):

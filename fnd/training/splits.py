@@ -10,6 +10,7 @@ import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
 from fnd.errors import InputError
+from fnd.posts.dates import parse_date
 from fnd.training.examples import Row
 from fnd.training.leaks import Key, keys_of
 
@@ -77,6 +78,12 @@ def _by_time(rows: Sequence[Row], shares: list[float]) -> list[list[Row]]:
 
 
 def _time(row: Row) -> float:
-    if row.example.post.published_at is None:
-        raise InputError(f"row {row.number} has no `published_at`, which a split by time needs")
-    return row.example.post.published_at.timestamp()
+    published_at = row.example.post.published_at
+    if not (published_at or row.received_at):
+        raise InputError(
+            f"row {row.number} has no `published_at` or `received_at`; a split by time needs one"
+        )
+    try:
+        return (published_at or parse_date(row.received_at)).timestamp()
+    except ValueError as error:
+        raise InputError(f"row {row.number}: `received_at`: {error}") from None

@@ -4,7 +4,8 @@ from fnd.posts.post import Post
 from fnd.review.cases import members_for, open_case
 from fnd.review.erasure import erase
 from fnd.review.labels import labelled_posts
-from fnd.training.examples import read_examples
+from fnd.training.examples import read_examples, read_rows
+from fnd.training.splits import split
 from tests.review import steps
 from tests.store.steps import send
 
@@ -36,6 +37,16 @@ def test_only_what_people_ruled_and_still_holds_is_exported(database, tmp_path):
     assert exported[0]["case"] == str(first_case)
     (tmp_path / "rows.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(exported))
     assert [each.fake for each in read_examples(tmp_path / "rows.jsonl")] == [False, False, True]
+
+
+def test_an_export_of_undated_posts_splits_by_time(embedded_database, tmp_path):
+    for number in range(4):
+        decided(embedded_database, f"p{number}", "allow" if number % 2 else "remove")
+    steps.apply_all(embedded_database)
+    exported = [each.as_row() for each in labelled_posts(embedded_database)]
+    (tmp_path / "rows.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(exported))
+    parts = split(read_rows(tmp_path / "rows.jsonl"), {"validation": 0.5}, seed=0, by_time=True)
+    assert {row.id for row in parts["validation"]} == {"p2", "p3"}
 
 
 def test_a_flood_gives_a_few_rows(embedded_database, fnd_command):
