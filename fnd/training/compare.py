@@ -10,6 +10,7 @@ import numpy as np
 from rich.console import Console
 from sklearn.metrics import average_precision_score, precision_recall_curve
 
+from fnd.models.network import CONSENSUS
 from fnd.pipeline.detector import Detector
 from fnd.posts.post import Post
 from fnd.scoring.verdict import Verdict
@@ -85,7 +86,8 @@ def _precision_recall(assessed: metrics.Assessed) -> dict[str, Any]:
 def _looked_into(
     detector: Detector, examples: Sequence[Example], verdicts: dict[int, Verdict]
 ) -> dict[str, Any]:
-    kept = {place: verdict for place, verdict in verdicts.items() if verdict.risk is not None}
+    # Not all with a risk: an address alone may flag a post that the classifier never read.
+    kept = {place: verdict for place, verdict in verdicts.items() if CONSENSUS in verdict.signals}
     if not kept:
         return {"top_features": [], "tsne": {"of": "no assessed post", "points": []}}
     with detector.without_words():

@@ -30,6 +30,7 @@ class Recipe:
     encoder: EncoderSpec = SHALLOW_MINILM
     claim_encoder: EncoderSpec = WHOLE_MINILM
     spacy: str = "blank"
+    learns_features: bool = True  # if not, the training posts are spared the trained spaCy pipeline
     features: Path | None = None
     article_trust: float = 1.0
     combiner: Combiner | None = None  # in place of one fitted on the validation posts

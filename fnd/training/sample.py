@@ -12,8 +12,8 @@ from fnd.training.workshop import Workshop
 def sampled(shop: Workshop, train: int, valid: int | None = None) -> Workshop:
     """It has the parts fitted so far. What is fitted or noted in it stays there."""
     small = Workshop(
-        _sample(shop.train, train, shop.seed),
-        _sample(shop.valid, valid or len(shop.valid.examples), shop.seed),
+        sample_of(shop.train, train, shop.seed),
+        sample_of(shop.valid, valid or len(shop.valid.examples), shop.seed),
         shop.languages,
         shop.seed,
         shop.hardware,
@@ -22,7 +22,7 @@ def sampled(shop: Workshop, train: int, valid: int | None = None) -> Workshop:
     return small
 
 
-def _sample(data: Prepared, most: int, seed: int) -> Prepared:
+def sample_of(data: Prepared, most: int, seed: int) -> Prepared:
     """Fake and real posts keep their shares, and neither is lost."""
     if most >= len(data.examples):
         return data

@@ -17,6 +17,7 @@ from fnd.features.definitions import BUILT_IN, load_definitions, with_user_featu
 from fnd.features.extractor import Extractor
 from fnd.features.language_id import identify_language
 from fnd.features.measure import passages_of
+from fnd.features.parser import BLANK
 from fnd.models.bundle import Bundle, Combiner, Manifest, load_bundle
 from fnd.models.linear import LinearHead, Prediction
 from fnd.models.network import CONSENSUS, PROPAGATION, spreads_in
@@ -74,6 +75,8 @@ def train(
     encoder = None if recipe.build else Encoder(recipe.encoder, settings.device, settings.threads)
     valid = prepare(validation, extractor, encoder, "validation")
     hardware = Hardware(settings.device, settings.threads)
+    if not recipe.learns_features:
+        extractor = Extractor(features, languages, BLANK)
     shop = Workshop(prepare(training, extractor, encoder, "training"), valid, languages, seed, hardware)
     shop.settings = settings
     head = _fit_parts(shop, recipe.build) if recipe.build else _fit_linear_head(shop, recipe.penalties)

@@ -61,7 +61,7 @@ def test_tuning_stores_only_what_changed_and_keeps_to_its_budget(new_shop):
 
 def test_a_budget_keeps_both_labels(new_shop):
     keep_within(shop := new_shop(), SHALLOW_MINILM, 1)
-    assert shop.train.fake.tolist() == [False, True] and "2 of 32" in shop.notes[0]
+    assert sorted(shop.train.fake) == [False, True] and "2 of 32" in shop.notes[0]
 
 
 def test_a_missing_model_adds_no_part(new_shop, tmp_path):

@@ -4,21 +4,32 @@ import json
 import random
 import subprocess
 import sys
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
 
 from fnd.evidence.knowledge import FixedEvidence
-from fnd.models.bundle import MANIFEST, MODEL_CARD, WEIGHTS
+from fnd.features.parser import Parser
+from fnd.models.bundle import MANIFEST, MODEL_CARD, WEIGHTS, load_bundle
 from fnd.pipeline.batch import Batch
+from fnd.pipeline.embedded import work_off
+from fnd.pipeline.replay import replay
 from fnd.pipeline.stages import Stages
 from fnd.posts.parsing import parse_post
 from fnd.settings import Settings
+from fnd.store.evidence import StoredEvidence
+from fnd.store.past_verdicts import past_verdicts
+from fnd.store.schema import open_database
+from fnd.training.compare import compare
 from fnd.training.examples import Example
+from fnd.training.fitting.logistic import fit_logistic_head
+from fnd.training.fitting.terms import fit_terms
 from fnd.training.model_card import model_card
 from fnd.training.recipe import MINILM, MINILM_REVISION
 from fnd.training.recipes import NAMES, recipe_named
 from fnd.training.train import shipped_stance, train
+from tests.store.steps import send
 
 # By recipe, with anything after a colon to tell variants apart.
 TOY = {
@@ -111,6 +122,33 @@ def test_it_learns_and_explains(trained, name):
     assert "teapot" in quotes and all(each.explanation for each in verdicts)
     assert {path.suffix for path in folder.iterdir()} == {".json", ".safetensors", ".md"}
     assert {MANIFEST, WEIGHTS, MODEL_CARD} <= {path.name for path in folder.iterdir()}
+
+
+@pytest.mark.parametrize("name", ["accurate", "safe", "transgnn"])
+def test_a_comparison_maps_only_the_posts_that_were_read(trained, name):
+    unread = Example(parse_post({"id": "u", "text": "😀", "url": "https://cnn.com.co/story"}), True)
+    [model] = compare([trained(name)[0]], [unread, *examples(3, 2)], sample=10)["models"]
+    assert [point["row"] for point in model["tsne"]["points"]] == [2, 3, 4, 5, 6, 7]
+
+
+def test_a_verdict_from_parts_replays(trained):
+    post = next(each.post for each in examples(5, 2) if each.post.shares)
+    with open_database(settings := Settings()) as database:
+        send(database, post)
+        stages = Stages(settings, StoredEvidence(database), load_bundle(trained("transgnn")[0]))
+        work_off(database, stages, settings)
+        [again] = replay(database, settings, stored := past_verdicts(database, post.id))
+    assert "propagation" in stored[0].row.signals
+    assert (again.result, again.replayed_risk) == ("agrees", pytest.approx(again.risk))
+
+
+def test_truthlens_gives_spacy_only_the_validation_posts(monkeypatch):
+    parsed, validation = [], examples(2, 1)
+    monkeypatch.setattr(Parser, "_load_trained", lambda _: parsed.append)
+    monkeypatch.setattr(Parser, "forget_if_full", lambda _: None)
+    recipe = replace(recipe_named("truthlens"), build=lambda shop: fit_logistic_head(shop, [fit_terms(shop)]))
+    train(examples(3, 0), validation, recipe, Settings(), shipped_stance())
+    assert parsed == [each.post.text for each in validation]
 
 
 def test_a_new_process_gives_the_same_risks_without_the_training_code(trained):

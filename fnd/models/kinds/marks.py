@@ -48,7 +48,7 @@ def _letters(post: Post, analysis: Analysis) -> list[str]:
 
 
 def _shape(post: Post, analysis: Analysis) -> list[str]:
-    """Of the text as written: normalising evens out the quotation marks and spaces that tell outlets apart."""
+    """Of the text as written: normalising evens out the quotes and spaces that tell outlets apart."""
     written = getattr(post, analysis.passages[0].field)[:_OPENING_CHARACTERS]
     shapes = ["^", *map(_word_shape, _TOKEN.findall(written)), "$"]
     return [*map(" ".join, _runs(shapes, (1, 2, 3))), f"length {len(shapes) // 3}"]

@@ -66,4 +66,4 @@ class Trees:
             at = nodes[walking]
             above = dense[walking // len(self._roots), self._columns[at]] > self._values[at]
             nodes[walking] = self._children[at, above.view(np.int8)]
-        return self._values[nodes].reshape(len(dense), -1)
+        return np.asarray(self._values[nodes]).reshape(len(dense), -1)

@@ -12,6 +12,7 @@ from fnd.models.kinds.transformer import Transformer
 from fnd.models.parts import Hardware
 from fnd.recent import Recent
 from fnd.training.fitting.progress import shown
+from fnd.training.sample import sample_of
 from fnd.training.workshop import Workshop
 
 _BATCH = 512
@@ -37,14 +38,10 @@ def keep_within(shop: Workshop, spec: EncoderSpec, token_budget: int) -> None:
     tokens = sum(map(len, Chunker(spec).chunk([each.encoder_text() for each in whole.analyses]).chunks))
     if tokens <= token_budget or chosen_device(shop.hardware.device) != "cpu":
         return
-    chance, kept = np.random.default_rng(shop.seed), []
-    for label in (False, True):
-        places = chance.permutation(np.flatnonzero(whole.fake == label)).tolist()
-        kept += places[: len(places) * token_budget // tokens + 1]
-    shop.train = whole._replace(
-        examples=[whole.examples[place] for place in kept], analyses=[whole.analyses[place] for place in kept]
-    )
-    shop.note(f"Trained on {len(kept):,} of {len(whole.examples):,} posts, to fit {token_budget:,} tokens.")
+    posts = len(whole.examples)
+    kept = max(2, posts * token_budget // tokens)
+    shop.train = sample_of(whole, kept, shop.seed)
+    shop.note(f"Trained on {kept:,} of {posts:,} posts, to fit {token_budget:,} tokens.")
 
 
 @lru_cache(maxsize=2)

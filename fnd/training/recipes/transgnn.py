@@ -4,8 +4,9 @@ from functools import partial
 from typing import Annotated
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
-from fnd.encoders.spec import EncoderSpec
+from fnd.encoders.spec import pinned
 from fnd.errors import InputError
 from fnd.training.fitting.pretrained import add_pretrained
 from fnd.training.fitting.reasons import embedded_reasons
@@ -24,8 +25,7 @@ class Options(Struct, forbid_unknown_fields=True):
     reason_weight: Annotated[float, Meta(gt=0, le=100)] = 0.5
     nodes: Annotated[int, Meta(ge=1, le=10_000)] = 32
     epochs: Annotated[int, Meta(ge=1)] = 12
-    encoder: str = MINILM
-    revision: str | None = None
+    encoder: str = f"{MINILM}@{MINILM_REVISION}"
     layers: Annotated[int, Meta(ge=1)] | None = None
 
 
@@ -41,8 +41,7 @@ def _build(options: Options, shop: Workshop) -> str:
         raise InputError(f"with `text=false`, {_NO_SHARES}")
     if options.graph and not trees:
         shop.note(f"Trained on text alone: for a graph, {_NO_SHARES}.")
-    revision = options.revision or (MINILM_REVISION if options.encoder == MINILM else None)
-    spec = EncoderSpec(options.encoder, revision, options.layers, max_chunks=1)
+    spec = replace(pinned(options.encoder, options.layers), max_chunks=1)
     content = add_pretrained(shop, spec) if options.text else None
     reasons = embedded_reasons(shop, spec, options.reasons) if options.reasons else {}
     return fit_transgnn(shop, content, trees, reasons, options.reason_weight, options.epochs)

@@ -36,7 +36,8 @@ class Options(Struct, forbid_unknown_fields=True):
 
 
 def recipe(options: Options) -> Recipe:
-    return Recipe("truthlens", partial(_build, options), spacy=options.spacy, combiner=WEIGHTED_MEAN)
+    build = partial(_build, options)
+    return Recipe("truthlens", build, spacy=options.spacy, learns_features=False, combiner=WEIGHTED_MEAN)
 
 
 def _build(options: Options, shop: Workshop) -> str:
