@@ -28,7 +28,7 @@ demo: $(VENV)
 	$(BIN)/fnd demo
 
 test: $(VENV)
-	$(BIN)/pytest
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
 lint: $(VENV)
 	$(BIN)/ruff check

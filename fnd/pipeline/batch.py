@@ -37,6 +37,13 @@ class Batch(Struct, frozen=True):
     live_matches: dict[int, list[ClaimMatch]] = {}
     reports: dict[int, list[Report]] = {}
 
+    def first(self, count: int) -> Self:
+        """The batch without its later posts. What was found for them stays, unread."""
+        cut = {
+            name: getattr(self, name)[:count] for name in ("posts", "received_at", "replies", "analysis_of")
+        }
+        return msgspec.structs.replace(self, **cut)
+
     def to_bytes(self) -> bytes:
         return msgspec.msgpack.encode(self)
 

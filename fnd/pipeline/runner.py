@@ -36,6 +36,9 @@ PROBE = Post(
     shares=(Share("a", None, 60.0, 400.0, 50), Share("b", "a", 120.0, 900.0, 20)),
 )
 
+# For a slow bundle's parts. The batches that wait behind this one are on leases too.
+_SHARE_OF_A_LEASE = 0.2
+
 Result = TypeVar("Result")
 log = structlog.get_logger(__name__)
 
@@ -83,7 +86,7 @@ class Runner:
 
     def embed(self, parcel: Parcel) -> Parcel | None:
         stages = self._stages_for(parcel.token, "embed", parcel.bundle_id)
-        return self._under_lease(parcel.token, "embed", lambda _: self._embed(parcel, stages))
+        return self._under_lease(parcel.token, "embed", lambda lease: self._embed(lease, parcel, stages))
 
     def classify(self, parcel: Parcel) -> None:
         stages = self._stages_for(parcel.token, "classify", parcel.bundle_id)
@@ -115,10 +118,13 @@ class Runner:
         count(STAGE_POSTS, "features", by=len(keys))
         return self._pass_on(Parcel(lease.token, stages.bundle.id, keys, lookup_keys, payload), "embed")
 
-    def _embed(self, parcel: Parcel, stages: Stages) -> Parcel | None:
-        batch = stages.embed(Batch.from_bytes(parcel.batch))
-        count(STAGE_POSTS, "embed", by=len(parcel.inbox_keys))
-        return self._pass_on(replace(parcel, batch=batch.to_bytes()), "classify")
+    def _embed(self, lease: Lease, parcel: Parcel, stages: Stages) -> Parcel | None:
+        batch = stages.embed(Batch.from_bytes(parcel.batch), self.lease_seconds * _SHARE_OF_A_LEASE)
+        done, left = parcel.inbox_keys[: len(batch.posts)], parcel.inbox_keys[len(batch.posts) :]
+        if left:
+            leases.shed(self.database, lease, left)
+        count(STAGE_POSTS, "embed", by=len(done))
+        return self._pass_on(replace(parcel, inbox_keys=done, batch=batch.to_bytes()), "classify")
 
     def _classify(self, lease: Lease, parcel: Parcel, stages: Stages) -> None:
         batch = Batch.from_bytes(parcel.batch)

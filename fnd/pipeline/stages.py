@@ -1,5 +1,6 @@
 """The stages, as plain functions over a batch. Each loads only what it needs."""
 
+import math
 from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -16,6 +17,7 @@ from fnd.models.network import Network
 from fnd.models.parts import Hardware, Rows
 from fnd.pipeline.batch import Batch
 from fnd.pipeline.matching import Matching
+from fnd.pipeline.pacing import steps_within
 from fnd.posts.post import Post
 from fnd.recent import Recent
 from fnd.scoring.observed import Observed
@@ -81,7 +83,7 @@ class Stages:
                 self._extractor.analyse([])
             elif stage == "embed":
                 self._encoder.encode([])
-                self._predict_by_parts(Batch([], []))
+                self._add_predictions(Batch([], []), math.inf)
                 self.embed_for_claims([])
                 self.knowledge.claims(self.knowledge.revision())
             elif stage == "classify":
@@ -99,20 +101,24 @@ class Stages:
         posts = [Post("", title=title, text=text, language=language) for title, text, language in contents]
         return self._extractor.analyse(posts)
 
-    def embed(self, batch: Batch) -> Batch:
+    def embed(self, batch: Batch, seconds: float = math.inf) -> Batch:
+        """Gives back only the first posts if the bundle's parts would take longer than `seconds` over all."""
         texts = [analysis.encoder_text() for analysis in batch.analyses if analysis.covered]
         vectors, shares_read = self._encoder.encode(texts)
         packed = vectors.astype(np.float16).tobytes()
         batch = replace(batch, vectors=packed, shares_read=shares_read, backend=self._encoder.backend)
-        return self.matching.add_to(replace(batch, predictions=self._predict_by_parts(batch)))
+        return self._add_predictions(self.matching.add_to(batch), seconds)
 
-    def _predict_by_parts(self, batch: Batch) -> dict[int, Prediction]:
+    def _add_predictions(self, batch: Batch, seconds: float) -> Batch:
         """Parts run in this stage because its workers have the GPU."""
         if self.network is None:
-            return {}
+            return batch
         rows = Rows(batch.posts, [batch.analyses[row] for row in batch.analysis_of])
-        places = [place for place, analysis in enumerate(rows.analyses) if analysis.covered]
-        return dict(zip(places, self.network.predict(rows.pick(places), self.with_words), strict=True))
+        predictions: dict[int, Prediction] = {}
+        for step in steps_within(len(batch.posts), seconds):
+            places = [place for place in step if rows.analyses[place].covered]
+            predictions |= zip(places, self.network.predict(rows.pick(places), self.with_words), strict=True)
+        return replace(batch.first(step.stop), predictions=predictions)
 
     def vectors_of(self, batch: Batch) -> Vectors:
         vectors = np.frombuffer(batch.vectors, np.float16).astype(np.float32)

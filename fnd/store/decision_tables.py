@@ -20,6 +20,7 @@ decisions = Table(
     Column("leased_at", Time),  # when the moderator took the case
     Column("undoes", BigInteger),
     Index("decisions_at", "at"),
+    Index("decisions_case", "case_key"),
     Index("decisions_actor", "actor", "at"),
     Index("decisions_undoes", "undoes", unique=True),
 )

@@ -6,7 +6,7 @@ so a broken model or database condemns nothing.
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 import structlog
@@ -97,6 +97,14 @@ def release(database: Database, token: str, failure: str | None = None) -> None:
     with database.transaction() as connection:
         if lease := end(connection, token):
             _free(connection, lease, failure)
+
+
+def shed(database: Database, lease: Lease, keys: Collection[int]) -> None:
+    """Hands back some of a batch, with no blame."""
+    with database.transaction() as connection:
+        chosen = inbox.update().where(lease.rows, among(connection, inbox.c.key, keys))
+        connection.execute(chosen.values(lease_token=None))
+        wake(connection, "fnd_inbox")
 
 
 def release_unstarted(database: Database, token: str, stage: str) -> None:

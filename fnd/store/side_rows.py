@@ -8,7 +8,7 @@ from sqlalchemy import Connection, select, union
 
 from fnd.posts.post import Post
 from fnd.store.audit_tables import receivers
-from fnd.store.case_tables import case_posts, case_wordings, cases, reports
+from fnd.store.case_tables import case_posts, case_wordings, reports
 from fnd.store.decision_tables import appeals, decision_reasons, decisions, escalations, rulings
 from fnd.store.enforcement_tables import decided_copies, reach_watches
 from fnd.store.receivers import UNASSIGNED
@@ -47,12 +47,14 @@ def delete_side_rows(connection: Connection, keys: Collection[int]) -> Counter[s
 
 def posts_by_decision(connection: Connection, keys: Collection[int]) -> dict[int, list[Post]]:
     """Every version of these posts, under each decision that ruled on it or on a case that held it."""
-    decided = select(cases.c.decision_key).where(cases.c.key == case_posts.c.case_key).scalar_subquery()
+    held = select(case_posts.c.post_key, decisions.c.key).join_from(
+        case_posts, decisions, decisions.c.case_key == case_posts.c.case_key
+    )
     query = union(
         select(*rulings.c["post_key", "decision_key"]).where(among(connection, rulings.c.post_key, keys)),
-        select(case_posts.c.post_key, decided).where(among(connection, case_posts.c.post_key, keys)),
+        held.where(among(connection, case_posts.c.post_key, keys)),
     )
-    pairs = [(post_key, decision) for post_key, decision in connection.execute(query) if decision]
+    pairs = connection.execute(query).all()
     versions = read_posts(connection, {post_key for post_key, _ in pairs})
     about: defaultdict[int, list[Post]] = defaultdict(list)
     for post_key, decision in pairs:

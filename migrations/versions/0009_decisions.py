@@ -49,6 +49,7 @@ def _create_record() -> None:
     )
     op.create_index("decisions_actor", "decisions", ["actor", "at"])
     op.create_index("decisions_at", "decisions", ["at"])
+    op.create_index("decisions_case", "decisions", ["case_key"])
     op.create_index("decisions_undoes", "decisions", ["undoes"], unique=True)
     op.create_table(
         "decision_reasons",

@@ -12,7 +12,7 @@ from sqlalchemy import JSON, LargeBinary, Text
 from fnd.errors import InputError
 from fnd.evidence.live.reply import Reply
 from fnd.posts.post import Post, Rejected, Share
-from fnd.review import appeals, inheritance, queue, reports
+from fnd.review import appeals, applying, decisions, inheritance, queue, reports
 from fnd.review.erasure import erase
 from fnd.review.findings import Finding
 from fnd.review.post_locks import find_post
@@ -316,3 +316,16 @@ def test_erasure_does_not_deadlock_with_the_end_of_an_inheritance(database, othe
         lock_grouping(connection)
     assert erasing.result().posts == 1
     assert tables_holding(database, MARK) == set()
+
+
+def test_a_reason_is_struck_though_its_decision_was_undone_before_reaching_the_post(database, monkeypatch):
+    monkeypatch.setattr(applying, "CHUNK", 1)  # so that nothing is applied in the request
+    stored(database, Post("a", text="So says Jo Marsh of Elm Row"), Post("b", text="The dam has burst"))
+    case = case_of(database, ["a", "b"])
+    queue.take(database, Settings(), case, "ann", False)
+    decided = decisions.decide(
+        database, Settings(), case, "ann", False, "remove", "Names jo marsh of elm row"
+    )
+    decisions.undo(database, Settings(), decided.id, "ann", False)
+    erase(database, post_id="a")
+    assert tables_holding(database, "marsh") == set()

@@ -1,15 +1,21 @@
 """The logic that the Celery tasks and the embedded mode share, on the real stages with faults put in."""
 
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import pytest
 from msgspec.structs import replace
 
 from fnd.errors import SetupError, UnavailableError
+from fnd.models.bundle import Bundle
+from fnd.models.linear import Prediction
+from fnd.models.parts import Part
+from fnd.pipeline import pacing
 from fnd.pipeline.embedded import work_off
 from fnd.pipeline.runner import Runner
 from fnd.pipeline.stages import Stages
 from fnd.posts.post import Post, Share
+from fnd.scoring.signals import sigmoid
 from fnd.settings import Settings
 from fnd.store import leases, tables
 from fnd.store.status import read_status
@@ -26,10 +32,10 @@ def stages():
 def break_embed(monkeypatch, stages, error, when=lambda batch: True):
     embed = stages.embed
 
-    def faulty(batch):
+    def faulty(batch, seconds):
         if when(batch):
             raise error
-        return embed(batch)
+        return embed(batch, seconds)
 
     monkeypatch.setattr(stages, "embed", faulty)
 
@@ -37,6 +43,27 @@ def break_embed(monkeypatch, stages, error, when=lambda batch: True):
 def counts(database):
     status = read_status(database)
     return status["pending"], status["verdicts"], status["dead_letters"]
+
+
+def test_a_slow_bundle_does_what_it_has_time_for_and_hands_back_the_rest(database, stages, monkeypatch):
+    clock, sizes = [0.0], []
+
+    class TakesASecondAPost:
+        def predict(self, rows, with_words):
+            clock[0] += len(rows.posts)
+            sizes.append(len(rows.posts))
+            return [Prediction(int(post.id) / 10, []) for post in rows.posts]
+
+    manifest = replace(stages.bundle.manifest, name="slow", parts=[Part("consensus", "logistic.v1")])
+    slow = Stages(Settings(), bundle=Bundle(manifest, stages.bundle.weights))
+    slow.network = TakesASecondAPost()
+    monkeypatch.setattr(pacing, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+    send(database, *POSTS)
+    work_off(database, slow, Settings())
+    assert [size for size in sizes if size] == [4, 2, 4, 2, 4, 2, 2]
+    assert counts(database) == (0, 20, 0)
+    scores = [row.signals["consensus"]["score"] for row in rows(database, tables.verdicts)]
+    assert scores == [round(sigmoid(n / 10), 4) for n in range(20)]
 
 
 def test_only_the_post_at_fault_becomes_a_dead_letter(database, stages, monkeypatch):
