@@ -22,6 +22,7 @@ _TOKEN = re.compile(r"\w+|[^\w ]")
 _DIGITS = re.compile(r"\d+")
 _PATH_WORD = re.compile(r"[a-z]+|\d+")
 _OPENING_CHARACTERS = 600
+_BODY_CHARACTERS = 2000
 _PATH_CHARACTERS = 300
 
 
@@ -49,7 +50,14 @@ def _letters(post: Post, analysis: Analysis) -> list[str]:
 
 def _shape(post: Post, analysis: Analysis) -> list[str]:
     """Of the text as written: normalising evens out the quotes and spaces that tell outlets apart."""
-    written = getattr(post, analysis.passages[0].field)[:_OPENING_CHARACTERS]
+    return _shapes(getattr(post, analysis.passages[0].field)[:_OPENING_CHARACTERS])
+
+
+def _body_shape(post: Post, analysis: Analysis) -> list[str]:
+    return _shapes(post.text[:_BODY_CHARACTERS]) if post.title and post.text else []
+
+
+def _shapes(written: str) -> list[str]:
     shapes = ["^", *map(_word_shape, _TOKEN.findall(written)), "$"]
     return [*map(" ".join, _runs(shapes, (1, 2, 3))), f"length {len(shapes) // 3}"]
 
@@ -81,11 +89,27 @@ def _path(post: Post, analysis: Analysis) -> list[str]:
     return [f"{len(word)} digits" if _DIGITS.match(word) else word for word in words]
 
 
+def _layout(post: Post, analysis: Analysis) -> list[str]:
+    """An article's size, its paragraphs, and how much of its title the body repeats."""
+    if not post.title or not (post.text or post.url):
+        return []
+    title, body = set(post.title.lower().split()), post.text[:_BODY_CHARACTERS]
+    lines = body.count("\n")
+    return [
+        f"size {len(post.text).bit_length()}",
+        f"lines {lines.bit_length()}",
+        f"repeated {5 * len(title.intersection(body.lower().split())) // (len(title) + 1)}",
+        f"{_address(post)[0]} {'with' if body else 'without'} body",
+    ]
+
+
 GROUPS: dict[str, Callable[[Post, Analysis], list[str]]] = {
     "words": _words,
     "letters": _letters,
     "shape": _shape,
     "body": _body,
+    "body_shape": _body_shape,
+    "layout": _layout,
     "source": _source,
     "path": _path,
 }

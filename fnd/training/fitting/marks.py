@@ -5,7 +5,16 @@ import numpy as np
 from fnd.models.kinds.marks import Marks, hashed
 from fnd.training.workshop import Workshop
 
-_LENGTHS = {"words": 1.0, "letters": 1.0, "shape": 0.5, "body": 1.0, "source": 0.5, "path": 0.5}
+_LENGTHS = {
+    "words": 1.0,
+    "letters": 1.0,
+    "shape": 0.5,
+    "body": 2.0,
+    "body_shape": 1.0,
+    "layout": 1.0,
+    "source": 1.0,
+    "path": 1.0,
+}
 _FEWEST_POSTS = 2
 
 
