@@ -75,3 +75,8 @@ def box():
     require(all(SERVICES.values()), "Postgres, Redis and Kafka")
     with sandbox.sandbox(SERVICES) as box:
         yield box
+
+
+def pytest_make_parametrize_id(val):
+    """Gzipped bytes hold the time, and parallel workers must agree on the tests' names."""
+    return "bytes" if isinstance(val, bytes) else None
