@@ -6,11 +6,9 @@ from datetime import UTC, datetime
 from sqlalchemy import Connection, select
 
 from fnd.store.case_tables import cases
-from fnd.store.case_totals import lock_grouping
+from fnd.store.case_totals import NO_LEASE, lock_grouping
 from fnd.store.decision_tables import appeals, case_bars, decisions, rulings
 from fnd.store.statements import Values, among
-
-NO_LEASE: Values = {"leased_to": None, "leased_at": None, "lease_expires": None}
 
 
 def outcome(appealed_action: str, action: str) -> str:

@@ -100,7 +100,7 @@ def settle(
 
 def _open(database: Database, settings: Settings, post_key: int, reason: str, actor: str) -> Appealed:
     reason, now = writing.required(reason, "reason"), datetime.now(UTC)
-    database.hash_id("")  # reads its key, which must not happen inside the transaction
+    database.read_hash_key()
     with database.transaction() as connection:
         lock_post(connection, post_key)
         standings = standings_of(connection, [post_key])

@@ -43,7 +43,7 @@ def apply_chunk(database: Database, settings: Settings) -> bool:
 
 def _advance(database: Database, settings: Settings, decision_key: int | None) -> bool | None:
     """Whether more is left of the decision, or None if nothing was to be done."""
-    database.hash_id("")  # reads its key, which must not happen inside the transaction
+    database.read_hash_key()
     with database.transaction() as connection:
         if (work := _lock_work(connection, decision_key)) is None:
             return None

@@ -47,7 +47,7 @@ class Enforcer:
     ) -> None:
         self._database, self._settings, self._policy, self._posts = database, settings, policy, posts
         self._plans: dict[int, _Plan] = {}
-        database.hash_id("")  # reads its key, which must not happen inside the transaction
+        database.read_hash_key()
 
     def settle(self, connection: Connection, assessed: Sequence[Assessed]) -> None:
         """Sets each verdict's action to what will hold."""

@@ -15,7 +15,7 @@ from fnd.review.grouping_wordings import Wording
 from fnd.review.sampling import is_sampled, room_for_samples
 from fnd.settings import Settings
 from fnd.store.case_tables import case_posts, cases, reports
-from fnd.store.case_totals import Case, lock_cases, lock_grouping
+from fnd.store.case_totals import NO_LEASE, Case, lock_cases, lock_grouping
 from fnd.store.database import Database
 from fnd.store.statements import among
 from fnd.store.tables import posts, versions
@@ -155,8 +155,7 @@ def _follow(
             connection.execute(case_posts.update().where(row).values(fields))
             kept.append(_Place(case, member.version))
         if version != member.version:  # whoever let a lease lapse must not decide on words they have not seen
-            lease = dict.fromkeys(("leased_to", "leased_at", "lease_expires"))
-            connection.execute(cases.update().where(cases.c.key == case.key).values(lease))
+            connection.execute(cases.update().where(cases.c.key == case.key).values(NO_LEASE))
         changed.add(case.key)
     return kept
 

@@ -8,13 +8,13 @@ from sqlalchemy import ColumnElement, Connection, Row, exists, func, select
 
 from fnd.errors import ConflictError, ForbiddenError, NotFoundError
 from fnd.review import writing
-from fnd.review.appeal_states import NO_LEASE, bar
+from fnd.review.appeal_states import bar
 from fnd.review.post_locks import lock_unerased
 from fnd.review.ruling_events import post_ids_of
 from fnd.settings import Settings
 from fnd.store.audit import append_events
 from fnd.store.case_tables import case_posts, cases
-from fnd.store.case_totals import lock_grouping
+from fnd.store.case_totals import NO_LEASE, lock_grouping
 from fnd.store.database import Database
 from fnd.store.decision_tables import applications, case_bars, escalations
 from fnd.store.statements import clock, read_clock

@@ -12,6 +12,8 @@ from fnd.store.case_tables import case_posts, case_wordings, cases
 from fnd.store.database import Database
 from fnd.store.statements import Values, among, clock
 
+NO_LEASE: Values = {"leased_to": None, "leased_at": None, "lease_expires": None}
+
 _GROUPING_LOCK = 0x666E64_63617365
 _MOST_REACH = 2**62  # a sum of reaches may not fit the column
 _COOLED_AT_ONCE = 500
@@ -85,7 +87,7 @@ def refresh(connection: Connection, case_key: int) -> None:
     size, risk, reach = connection.execute(query.where(case_posts.c.case_key == case_key)).one()
     values = totals(case._replace(size=size, risk=risk or 0.0, reach=int(reach or 0)))
     if not size and case.state == "open":
-        values |= {"state": "closed", "leased_to": None, "leased_at": None, "lease_expires": None}
+        values |= {"state": "closed", **NO_LEASE}
         connection.execute(case_wordings.delete().where(case_wordings.c.case_key == case_key))
     store_totals(connection, {case_key: values})
 

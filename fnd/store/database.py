@@ -79,6 +79,10 @@ class Database:
         """What finds a post in the skeleton. Call it outside a transaction: the first call reads the key."""
         return hashlib.blake2b(post_id.encode(errors="replace"), key=self._hash_key, digest_size=16).digest()
 
+    def read_hash_key(self) -> None:
+        """Lets `hash_id` be called inside the transactions that follow."""
+        _ = self._hash_key
+
     @cached_property
     def _hash_key(self) -> bytes:
         with self.snapshot() as connection:

@@ -30,6 +30,7 @@ from fnd.training.recipe import MINILM, MINILM_REVISION
 from fnd.training.recipes import NAMES, recipe_named
 from fnd.training.train import shipped_stance, train
 from tests.store.steps import send
+from tests.training.filler import FILLER
 
 # By recipe, with anything after a colon to tell variants apart.
 TOY = {
@@ -50,16 +51,6 @@ TOY = {
     },
 }
 
-FILLER = [
-    "today",
-    "again",
-    "in town",
-    "this week",
-    "near the river",
-    "after lunch",
-    "at the market",
-    "as usual",
-]
 RELOAD = """
 import json, sys
 import fnd

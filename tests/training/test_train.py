@@ -11,17 +11,7 @@ from fnd.cli.main import app
 from fnd.errors import InputError
 from fnd.models.bundle import load_bundle
 from fnd.training import saving
-
-FILLER = [
-    "today",
-    "again",
-    "in town",
-    "this week",
-    "near the river",
-    "after lunch",
-    "at the market",
-    "as usual",
-]
+from tests.training.filler import FILLER
 
 
 def labelled(path, count, seed):
