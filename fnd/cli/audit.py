@@ -49,7 +49,7 @@ def search(
     from itertools import islice
 
     from fnd.cli.output import print_json
-    from fnd.review.search import Filters, all_events
+    from fnd.review.audit.search import Filters, all_events
     from fnd.settings import load_settings
     from fnd.store.schema import open_database
 
@@ -63,7 +63,7 @@ def search(
 @app.command()
 def decision(decision_id: Annotated[int, typer.Argument(metavar="ID")]) -> None:
     """Print one decision's full record as JSON: each post, its verdict, ruling, appeals and events."""
-    from fnd.review.dossier import decision_record
+    from fnd.review.audit.dossier import decision_record
     from fnd.settings import load_settings
     from fnd.store.schema import open_database
 
@@ -78,7 +78,7 @@ def statements(
     csv: Annotated[bool, typer.Option("--csv", help="CSV in place of JSON Lines.")] = False,
 ) -> None:
     """Print a DSA statement of reasons for each restriction in a period."""
-    from fnd.review import statements as export
+    from fnd.review.audit import statements as export
     from fnd.scoring.policy import load_policy
     from fnd.settings import load_settings
     from fnd.store.schema import open_database

@@ -25,7 +25,7 @@ def status() -> None:
 
 def _show(switch_to: bool | None) -> None:
     from fnd.cli.output import print_json
-    from fnd.review import enforcement
+    from fnd.review.enforcement import limits as enforcement
     from fnd.settings import load_settings
     from fnd.store.schema import open_database
 

@@ -11,7 +11,7 @@ def erase(
 ) -> None:
     """Remove for good what can name a person from one post, or from all of an author's."""
     from fnd.cli.output import print_json
-    from fnd.review import erasure
+    from fnd.review.erasure import erasing as erasure
     from fnd.settings import load_settings
     from fnd.store.schema import open_database
 

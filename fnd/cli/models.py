@@ -87,8 +87,8 @@ def export(
     """Print moderators' decisions as JSON Lines that `fnd train` reads."""
     import msgspec
 
-    from fnd.review.labels import PER_DECISION, labelled_posts
-    from fnd.review.period import period
+    from fnd.review.audit.labels import PER_DECISION, labelled_posts
+    from fnd.review.audit.period import period
 
     days = period(first.date() if first else date(1970, 1, 1), last and last.date())
     counts = {"fake": 0, "real": 0}
@@ -112,7 +112,7 @@ def backtest(
     from fnd.cli.output import print_json
     from fnd.pipeline import backtest as backtesting
     from fnd.pipeline.activating import find_bundle
-    from fnd.review.period import period
+    from fnd.review.audit.period import period
 
     days = period(first and first.date(), last and last.date())
     with _opened() as (database, settings):

@@ -17,7 +17,7 @@ LastDay = Annotated[
 def report(first: FirstDay = None, last: LastDay = None) -> None:
     """Print a period's actions, share automated, appeals, reversal rate and handling time."""
     from fnd.cli.output import print_json
-    from fnd.review import period_report
+    from fnd.review.audit import period_report
     from fnd.settings import load_settings
     from fnd.store.schema import open_database
 

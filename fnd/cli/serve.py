@@ -15,7 +15,7 @@ def serve(
 ) -> None:
     """Serve the API and the review pages. In embedded mode, also assess the inbox."""
     from fnd.logs import configure_logs, log_what_python_prints
-    from fnd.review.users import list_users
+    from fnd.review.users.accounts import list_users
     from fnd.settings import load_settings
     from fnd.store.schema import open_database
     from fnd.web.listening import listen

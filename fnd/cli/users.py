@@ -20,7 +20,7 @@ _ACTOR = "fnd"  # whoever has the database needs no user
 def add(name: Name, role: Annotated[str, typer.Option(help=_ROLES)]) -> None:
     """Add a user, and print their token and first password, which are shown only now."""
     from fnd.cli.output import print_json
-    from fnd.review.users import add_user
+    from fnd.review.users.accounts import add_user
 
     with _database() as database:
         print_json(add_user(database, name, role, _ACTOR))
@@ -30,7 +30,7 @@ def add(name: Name, role: Annotated[str, typer.Option(help=_ROLES)]) -> None:
 def list_() -> None:
     """Print each user."""
     from fnd.cli.output import print_json
-    from fnd.review.users import list_users
+    from fnd.review.users.accounts import list_users
 
     with _database() as database:
         for user in list_users(database):
@@ -41,7 +41,7 @@ def list_() -> None:
 def revoke(name: Name) -> None:
     """End a user's token, password and sessions, at once and for good."""
     from fnd.cli.output import print_json
-    from fnd.review import users
+    from fnd.review.users import accounts as users
 
     with _database() as database:
         print_json(users.revoke(database, name, _ACTOR))
@@ -51,7 +51,7 @@ def revoke(name: Name) -> None:
 def reset_password(name: Name) -> None:
     """Print a new password, and end the user's sessions."""
     from fnd.cli.output import print_json
-    from fnd.review import users
+    from fnd.review.users import accounts as users
 
     with _database() as database:
         print_json(users.reset_password(database, name, _ACTOR))
@@ -61,7 +61,7 @@ def reset_password(name: Name) -> None:
 def reset_token(name: Name) -> None:
     """Print a new token. The old one stops working."""
     from fnd.cli.output import print_json
-    from fnd.review import users
+    from fnd.review.users import accounts as users
 
     with _database() as database:
         print_json(users.reset_token(database, name, _ACTOR))
@@ -71,7 +71,7 @@ def reset_token(name: Name) -> None:
 def set_role(name: Name, role: Annotated[str, typer.Argument(help=_ROLES)]) -> None:
     """Change a user's role, from their next request on."""
     from fnd.cli.output import print_json
-    from fnd.review.users import change_role
+    from fnd.review.users.accounts import change_role
 
     with _database() as database:
         print_json(change_role(database, name, role, _ACTOR))

@@ -11,8 +11,8 @@ from fnd.pipeline.backtest_sample import Drawn, Sample, draw_sample
 from fnd.pipeline.batch import Batch
 from fnd.pipeline.choosing import choose_bundle
 from fnd.pipeline.stages import Stages
-from fnd.review.labels import labelled_posts
-from fnd.review.period import Period
+from fnd.review.audit.labels import labelled_posts
+from fnd.review.audit.period import Period
 from fnd.scoring.verdict import FLAGGED, Verdict
 from fnd.settings import Settings
 from fnd.store.database import Database

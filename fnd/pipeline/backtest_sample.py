@@ -7,8 +7,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from fnd.posts.post import Post
+from fnd.review.audit.period import Period
 from fnd.review.copies import copy_digest
-from fnd.review.period import Period
 from fnd.store.database import Database
 from fnd.store.past_posts import Receipt, read_post, received_posts
 from fnd.store.tables import versions

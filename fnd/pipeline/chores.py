@@ -3,7 +3,7 @@
 import time
 
 from fnd.pipeline.rechecks import recheck_step
-from fnd.review.applying import apply_chunk
+from fnd.review.deciding.applying import apply_chunk
 from fnd.settings import Settings
 from fnd.store.case_totals import cool
 from fnd.store.database import Database

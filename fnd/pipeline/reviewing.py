@@ -6,10 +6,10 @@ from sqlalchemy import Connection
 
 from fnd.pipeline.batch import Batch
 from fnd.pipeline.stages import Stages
-from fnd.review.enforcement_batch import Enforcer
-from fnd.review.grouping_links import Linker
-from fnd.review.grouping_sameness import Sameness
-from fnd.review.grouping_wordings import Wording, wording_of
+from fnd.review.enforcement.batch import Enforcer
+from fnd.review.grouping.links import Linker
+from fnd.review.grouping.sameness import Sameness
+from fnd.review.grouping.wordings import Wording, wording_of
 from fnd.review.opening import CaseOpener
 from fnd.scoring.verdict import Verdict
 from fnd.settings import Settings

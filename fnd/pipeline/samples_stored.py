@@ -5,8 +5,9 @@ from fnd.pipeline.embedded import work_off
 from fnd.pipeline.samples import sample_claims, sample_posts, sample_ratings
 from fnd.pipeline.stages import Stages
 from fnd.posts.mappings.messages import read_message
-from fnd.review import appeals, decisions, queue, reports
-from fnd.review.users import add_user
+from fnd.review import queue, reports
+from fnd.review.deciding import appeals, decisions
+from fnd.review.users.accounts import add_user
 from fnd.settings import Settings
 from fnd.store.database import Database
 from fnd.store.evidence import StoredEvidence

@@ -9,9 +9,9 @@ from sqlalchemy import Connection, func, select
 from fnd.posts.post import Post
 from fnd.review.cases import Member, Opening, open_case, open_cases, refresh
 from fnd.review.copies import copy_digest
-from fnd.review.grouping import Copies, group, twins_of
-from fnd.review.grouping_links import Linker, Links
-from fnd.review.grouping_wordings import Wording
+from fnd.review.grouping.grouper import Copies, group, twins_of
+from fnd.review.grouping.links import Linker, Links
+from fnd.review.grouping.wordings import Wording
 from fnd.review.sampling import is_sampled, room_for_samples
 from fnd.settings import Settings
 from fnd.store.case_tables import case_posts, cases, reports

@@ -8,9 +8,9 @@ from sqlalchemy import ColumnElement, Connection, Row, exists, func, select
 
 from fnd.errors import ConflictError, ForbiddenError, NotFoundError
 from fnd.review import writing
-from fnd.review.appeal_states import bar
+from fnd.review.deciding.appeal_states import bar
+from fnd.review.deciding.events import post_ids_of
 from fnd.review.post_locks import lock_unerased
-from fnd.review.ruling_events import post_ids_of
 from fnd.settings import Settings
 from fnd.store.audit import append_events
 from fnd.store.case_tables import case_posts, cases

@@ -8,8 +8,8 @@ from sqlalchemy import Connection, select
 from fnd.errors import NotFoundError
 from fnd.review import writing
 from fnd.review.cases import Member, members_for, open_case
+from fnd.review.deciding.rulings import Standing, standings_of
 from fnd.review.post_locks import NO_POST, find_post, lock_post
-from fnd.review.rulings import Standing, standings_of
 from fnd.store.audit import append_events, live_posts
 from fnd.store.case_tables import case_posts, cases, reports
 from fnd.store.case_totals import count_report, lock_grouping

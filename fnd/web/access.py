@@ -22,7 +22,7 @@ from fastapi.routing import APIRoute, iter_route_contexts
 from starlette.types import Message
 
 from fnd.errors import ForbiddenError, SetupError
-from fnd.review.users import Role, User, user_with_token
+from fnd.review.users.accounts import Role, User, user_with_token
 from fnd.web import sessions
 from fnd.web.state import database_of
 

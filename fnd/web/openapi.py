@@ -9,7 +9,7 @@ from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
 from fastapi.routing import iter_route_contexts
 
-from fnd.review.users import ROLES
+from fnd.review.users.accounts import ROLES
 from fnd.web.access import Guard, GuardedRoute
 from fnd.web.contract import CONTRACTS, JSON, Contract, Error
 

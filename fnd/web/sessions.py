@@ -6,9 +6,9 @@ from typing import Any
 from fastapi import Request, Response
 
 from fnd.errors import ForbiddenError
-from fnd.review import users_login
-from fnd.review.users import User
-from fnd.review.users_secrets import digest, new_secret
+from fnd.review.users import login as users_login
+from fnd.review.users.accounts import User
+from fnd.review.users.secrets import digest, new_secret
 from fnd.web.state import database_of, settings_of
 
 SESSION_COOKIE = "fnd_session"

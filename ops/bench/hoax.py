@@ -18,7 +18,8 @@ from fnd.pipeline.chores import do_chores
 from fnd.pipeline.embedded import work_off
 from fnd.pipeline.stages import Stages
 from fnd.posts.post import Post
-from fnd.review import decisions, queue
+from fnd.review import queue
+from fnd.review.deciding import decisions
 from fnd.settings import Settings
 from fnd.store.case_tables import case_posts
 from fnd.store.database import Database

@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 
 import httpx
 
-from fnd.review.users import add_user
+from fnd.review.users.accounts import add_user
 from ops.bench.pages_record import MODERATORS, PROLIFIC, Filled, fill
 from ops.bench.sandbox import Sandbox, sandbox
 

@@ -11,7 +11,8 @@ from sqlalchemy import select
 
 from fnd import Detector
 from fnd.posts.post import Post
-from fnd.review import cases, rulings
+from fnd.review import cases
+from fnd.review.deciding import rulings
 from fnd.settings import Settings
 from fnd.store import leases
 from fnd.store.case_tables import case_posts

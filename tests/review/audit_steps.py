@@ -2,7 +2,8 @@
 
 from sqlalchemy import select
 
-from fnd.review import cases, decisions, queue, rulings
+from fnd.review import cases, queue
+from fnd.review.deciding import decisions, rulings
 from fnd.review.post_locks import find_post
 from fnd.settings import Settings
 from fnd.store.tables import metadata

@@ -5,9 +5,10 @@ import json
 from sqlalchemy import select
 
 from fnd.posts.post import Post
-from fnd.review import appeals, decisions, queue, rulings
-from fnd.review.applying import apply_chunk
+from fnd.review import queue
 from fnd.review.cases import members_for, open_case
+from fnd.review.deciding import appeals, decisions, rulings
+from fnd.review.deciding.applying import apply_chunk
 from fnd.review.post_locks import find_post, lock_unerased
 from fnd.settings import Settings
 from fnd.store.case_tables import cases

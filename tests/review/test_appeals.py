@@ -3,8 +3,11 @@ import pytest
 
 from fnd.errors import ConflictError, ForbiddenError, NotFoundError
 from fnd.posts.post import Post
-from fnd.review import appeals, applying_chunks, decisions, notices, queue
-from fnd.review.findings import Finding
+from fnd.review import queue
+from fnd.review.deciding import appeals, decisions
+from fnd.review.deciding import chunks as applying_chunks
+from fnd.review.deciding.findings import Finding
+from fnd.review.notices import notice as notices
 from fnd.scoring.verdict import Match
 from fnd.settings import Settings
 from fnd.store import decision_tables

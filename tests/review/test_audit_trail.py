@@ -12,12 +12,13 @@ from typer.testing import CliRunner
 from fnd.cli.main import app
 from fnd.errors import InputError, NotFoundError
 from fnd.posts.post import Post
-from fnd.review import appeals, decisions, reports
-from fnd.review.dossier import decision_record
-from fnd.review.overview import overview
-from fnd.review.period_report import report
-from fnd.review.search import Filters, all_events, search_audit
-from fnd.review.statements import as_csv, statements
+from fnd.review import reports
+from fnd.review.audit.dossier import decision_record
+from fnd.review.audit.period_report import report
+from fnd.review.audit.search import Filters, all_events, search_audit
+from fnd.review.audit.statements import as_csv, statements
+from fnd.review.deciding import appeals, decisions
+from fnd.review.views.overview import overview
 from fnd.scoring.statement_terms import StatementTerms
 from fnd.settings import Settings
 from fnd.store import decision_tables
@@ -68,8 +69,8 @@ def test_show_has_decisions_appeals_and_reports(database):
 
 
 def test_every_combination_of_conditions_pages_through_what_a_scan_finds(database, monkeypatch):
-    monkeypatch.setattr("fnd.review.search._POSTS_A_QUERY", 2)
-    monkeypatch.setattr("fnd.review.search._QUERIES_A_PAGE", 1)
+    monkeypatch.setattr("fnd.review.audit.search._POSTS_A_QUERY", 2)
+    monkeypatch.setattr("fnd.review.audit.search._QUERIES_A_PAGE", 1)
     history(database)
     everything = list(all_events(database, Filters()))
     assert len(everything) == verify(database).events
@@ -106,7 +107,7 @@ def test_every_combination_of_conditions_pages_through_what_a_scan_finds(databas
 
 
 def test_a_decision_is_exported_in_parts(database, monkeypatch):
-    monkeypatch.setattr("fnd.review.dossier._PAGE", 2)
+    monkeypatch.setattr("fnd.review.audit.dossier._PAGE", 2)
     history(database)
     decisions.undo(database, Settings(), 1, "ana", False)
     record = json.loads(b"".join(decision_record(database, 1)))
@@ -145,7 +146,7 @@ def test_the_report_and_the_overview_count_what_happened(database):
 
 
 def test_statements_are_valid_anonymous_and_true_to_the_record(database, monkeypatch):
-    monkeypatch.setattr("fnd.review.statements._PAGE", 3)
+    monkeypatch.setattr("fnd.review.audit.statements._PAGE", 3)
     history(database)
     terms = StatementTerms(ground="=cmd()", reference_url="https://example.org/rules")
     made = list(statements(database, terms))

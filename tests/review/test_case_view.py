@@ -1,9 +1,11 @@
 """The queries behind the queue and case pages."""
 
 from fnd.posts.post import Post
-from fnd.review import case_view, case_view_queue, queue
-from fnd.review.case_view import read_case
-from fnd.review.case_view_queue import Filters, list_cases
+from fnd.review import queue
+from fnd.review.views import case as case_view
+from fnd.review.views import queue as case_view_queue
+from fnd.review.views.case import read_case
+from fnd.review.views.queue import Filters, list_cases
 from fnd.settings import Settings
 from tests.web.console import HOAX, HOSTILE, fill, open_case
 

@@ -2,7 +2,7 @@
 
 from fnd.pipeline.embedded import work_off
 from fnd.pipeline.stages import Stages
-from fnd.review import applying
+from fnd.review.deciding import applying
 from fnd.store.evidence import StoredEvidence
 from tests.review.steps import SETTINGS, actions, case_of, decide
 

@@ -3,8 +3,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from fnd.errors import ConflictError, ForbiddenError, InputError, UnavailableError
-from fnd.review import applying, applying_chunks, decisions, queue, rulings
-from fnd.review.findings import Finding
+from fnd.review import queue
+from fnd.review.deciding import applying, decisions, rulings
+from fnd.review.deciding import chunks as applying_chunks
+from fnd.review.deciding.findings import Finding
 from fnd.store.decision_tables import appeals
 from fnd.store.evidence import StoredEvidence
 from tests.review.steps import (

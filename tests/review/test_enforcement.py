@@ -11,8 +11,9 @@ from typer.testing import CliRunner
 
 from fnd.cli.main import app
 from fnd.posts.post import Post
-from fnd.review import applying, enforcement
-from fnd.review.enforcement_batch import Enforcer
+from fnd.review.deciding import applying
+from fnd.review.enforcement import limits as enforcement
+from fnd.review.enforcement.batch import Enforcer
 from fnd.review.post_locks import find_post
 from fnd.scoring.policy import Policy, Rule
 from fnd.store import enforcement_tables as tables

@@ -12,9 +12,10 @@ from sqlalchemy import JSON, LargeBinary, Text
 from fnd.errors import InputError
 from fnd.evidence.live.reply import Reply
 from fnd.posts.post import Post, Rejected, Share
-from fnd.review import appeals, applying, decisions, inheritance, queue, reports
-from fnd.review.erasure import erase
-from fnd.review.findings import Finding
+from fnd.review import queue, reports
+from fnd.review.deciding import appeals, applying, decisions, inheritance
+from fnd.review.deciding.findings import Finding
+from fnd.review.erasure.erasing import erase
 from fnd.review.post_locks import find_post
 from fnd.scoring.verdict import Match
 from fnd.settings import Settings
@@ -190,7 +191,7 @@ def test_an_erasure_can_come_before_its_post(database):
 
 
 def test_an_author_is_moderated_again_for_what_they_write_later(database, monkeypatch):
-    monkeypatch.setattr("fnd.review.erasure._BATCH", 2)
+    monkeypatch.setattr("fnd.review.erasure.erasing._BATCH", 2)
     tree = (Share("author-1", None, 1.0, 30.0, 7), Share("friend", "author-1", 2.0))
     other = Post("other", text="words", shares=tree)
     stored(database, *(Post(f"p{n}", text=MARK, author_id="author-1") for n in range(5)), other)

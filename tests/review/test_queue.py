@@ -4,8 +4,9 @@ import pytest
 
 from fnd.errors import ConflictError, ForbiddenError, NotFoundError
 from fnd.posts.post import Post
-from fnd.review import decisions, queue, reports
+from fnd.review import queue, reports
 from fnd.review.cases import add_members, members_for, open_case
+from fnd.review.deciding import decisions
 from fnd.settings import Settings
 from fnd.store.case_totals import lock_cases
 from fnd.store.decision_tables import escalations

@@ -10,7 +10,7 @@ from fnd.pipeline.rechecks import find_rechecks, recheck_step
 from fnd.pipeline.stages import Stages
 from fnd.posts.post import Post
 from fnd.review.cases import members_for, open_case
-from fnd.review.findings import Finding
+from fnd.review.deciding.findings import Finding
 from fnd.review.post_locks import find_post
 from fnd.scoring.verdict import Match
 from fnd.settings import Settings

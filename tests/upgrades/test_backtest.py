@@ -7,7 +7,7 @@ from fnd.evidence.claim import Claim
 from fnd.models.bundle import load_bundle
 from fnd.pipeline.backtest import backtest
 from fnd.posts.post import Post
-from fnd.review.period import period
+from fnd.review.audit.period import period
 from fnd.settings import Settings
 from fnd.store.evidence_changes import import_claims
 from fnd.store.tables import metadata

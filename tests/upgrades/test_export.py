@@ -1,9 +1,9 @@
 import msgspec
 
 from fnd.posts.post import Post
+from fnd.review.audit.labels import labelled_posts
 from fnd.review.cases import members_for, open_case
-from fnd.review.erasure import erase
-from fnd.review.labels import labelled_posts
+from fnd.review.erasure.erasing import erase
 from fnd.training.examples import read_examples, read_rows
 from fnd.training.splits import split
 from tests.review import steps

@@ -10,7 +10,7 @@ from fnd.pipeline.embedded import assess_batch
 from fnd.pipeline.runner import Runner
 from fnd.pipeline.shelf import BundleUnavailableError, Shelf
 from fnd.posts.post import Post
-from fnd.review.grouping_index import read_wordings
+from fnd.review.grouping.index import read_wordings
 from fnd.settings import Settings
 from fnd.store import activations, leases, tables
 from fnd.store.case_tables import case_wordings

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import uvicorn
 from fastapi.testclient import TestClient
 
-from fnd.review import users
+from fnd.review.users import accounts as users
 from fnd.settings import Settings
 from fnd.web.app import create_app
 from fnd.web.listening import address_of, listen

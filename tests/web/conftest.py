@@ -3,7 +3,7 @@
 import pytest
 from argon2 import PasswordHasher
 
-from fnd.review import users_secrets
+from fnd.review.users import secrets as users_secrets
 from fnd.settings import Settings
 from fnd.store.schema import open_database
 from tests.web.clients import Site

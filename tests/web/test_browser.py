@@ -12,7 +12,10 @@ import uvicorn
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-from fnd.review import appeals, decisions, notices, queue, users
+from fnd.review import queue
+from fnd.review.deciding import appeals, decisions
+from fnd.review.notices import notice as notices
+from fnd.review.users import accounts as users
 from fnd.settings import Settings
 from fnd.store.database import Database
 from fnd.store.record import read_record

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Depends
 from structlog.testing import capture_logs
 
 from fnd.errors import SetupError
-from fnd.review import users
+from fnd.review.users import accounts as users
 from fnd.settings import Settings
 from fnd.store.database import Database
 from fnd.web.access import MAX_BODY_BYTES, GuardedRoute, require_guards, with_token

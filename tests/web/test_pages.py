@@ -7,7 +7,12 @@ from fastapi.testclient import TestClient
 from msgspec.structs import replace
 
 from fnd.posts.post import Post, Rejected, Share
-from fnd.review import decisions, enforcement, erasure, notices, queue, users
+from fnd.review import queue
+from fnd.review.deciding import decisions
+from fnd.review.enforcement import limits as enforcement
+from fnd.review.erasure import erasing as erasure
+from fnd.review.notices import notice as notices
+from fnd.review.users import accounts as users
 from fnd.scoring.propagation_signal import cite_shares
 from fnd.scoring.verdict import Signal
 from fnd.settings import Settings

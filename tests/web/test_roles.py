@@ -4,7 +4,7 @@ import re
 
 from fastapi.routing import iter_route_contexts
 
-from fnd.review.users import ROLES
+from fnd.review.users.accounts import ROLES
 from tests.web.clients import csrf_of
 
 OPEN = """

@@ -6,7 +6,9 @@ from typer.testing import CliRunner
 
 from fnd.cli.main import app
 from fnd.errors import ConflictError, ForbiddenError, InputError, NotFoundError, TooManyError
-from fnd.review import users, users_login, users_throttle
+from fnd.review.users import accounts as users
+from fnd.review.users import login as users_login
+from fnd.review.users import throttle as users_throttle
 from fnd.store.user_tables import known_browsers, login_attempts, sessions
 from fnd.store.user_tables import users as users_table
 from fnd.store.verification import verify

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import StreamingResponse
 from msgspec import Struct
 
-from fnd.review import dossier, period_report, search, statements
+from fnd.review.audit import dossier, period_report, search, statements
 from fnd.scoring.policy import load_policy
 from fnd.web.access import GuardedRoute
 from fnd.web.api.parameters import Auditor, Cursor, Key, Limit

@@ -9,8 +9,12 @@ from msgspec import Struct
 from sqlalchemy import Row
 
 from fnd.errors import InputError
-from fnd.review import case_listing, case_view, case_view_queue, decisions, queue
-from fnd.review.findings import Finding
+from fnd.review import queue
+from fnd.review.deciding import decisions
+from fnd.review.deciding.findings import Finding
+from fnd.review.views import case as case_view
+from fnd.review.views import case_posts as case_listing
+from fnd.review.views import queue as case_view_queue
 from fnd.web.access import GuardedRoute
 from fnd.web.api.parameters import BAD_CURSOR, Cursor, Key, Limit, Moderator, Staff, key_after, wake
 from fnd.web.contract import TheBody, answers, reply

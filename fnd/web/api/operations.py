@@ -7,7 +7,8 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Request, Response
 from msgspec import UNSET, Struct, UnsetType
 
-from fnd.review import enforcement, erasure
+from fnd.review.enforcement import limits as enforcement
+from fnd.review.erasure import erasing as erasure
 from fnd.store import redelivery
 from fnd.store.dead_letters import describe, read_dead_letters
 from fnd.store.status import read_status

@@ -6,7 +6,7 @@ from fastapi import Depends, Path, Query, Request
 from starlette.convertors import PathConvertor, register_url_convertor
 
 from fnd.errors import InputError
-from fnd.review.users import User
+from fnd.review.users.accounts import User
 from fnd.web.access import with_token
 
 _LAST_KEY = 2**63 - 1

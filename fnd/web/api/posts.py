@@ -6,8 +6,10 @@ from fastapi import APIRouter, Request, Response
 from msgspec import Struct
 
 from fnd.errors import NotFoundError
-from fnd.review import appeals, notices, reports
-from fnd.review.notice_links import notice_url
+from fnd.review import reports
+from fnd.review.deciding import appeals
+from fnd.review.notices import notice as notices
+from fnd.review.notices.links import notice_url
 from fnd.review.post_locks import NO_POST
 from fnd.store.record import read_record
 from fnd.web.access import GuardedRoute

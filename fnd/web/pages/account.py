@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import Depends, Form, Query, Request, Response
 
 from fnd.errors import InputError
-from fnd.review.users_login import MIN_PASSWORD_LENGTH
+from fnd.review.users.login import MIN_PASSWORD_LENGTH
 from fnd.web import sessions
 from fnd.web.access import anyone
 from fnd.web.pages.rendering import REFUSALS, new_router, redirect, render

@@ -7,7 +7,7 @@ from fastapi import Depends, Query, Request, Response
 from pydantic import BaseModel
 
 from fnd.errors import InputError, NotFoundError
-from fnd.review.search import Filters, event_types, search_audit
+from fnd.review.audit.search import Filters, event_types, search_audit
 from fnd.store.record import read_record
 from fnd.web.pages.rendering import new_router, render
 from fnd.web.pages.roles import auditors, staff

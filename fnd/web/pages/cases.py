@@ -8,12 +8,13 @@ from fastapi import Depends, Form, Query, Request, Response
 from pydantic import BaseModel
 
 from fnd.errors import FndError
-from fnd.review import decisions, queue
-from fnd.review.case_view import CaseView, read_case
-from fnd.review.case_view_decision import just_decided
-from fnd.review.findings import Finding
-from fnd.review.rulings import ACTIONS
-from fnd.review.users import User
+from fnd.review import queue
+from fnd.review.deciding import decisions
+from fnd.review.deciding.findings import Finding
+from fnd.review.deciding.rulings import ACTIONS
+from fnd.review.users.accounts import User
+from fnd.review.views.case import CaseView, read_case
+from fnd.review.views.decision import just_decided
 from fnd.settings import Settings
 from fnd.store.database import Database
 from fnd.web.pages.queue import to_next_case

@@ -6,9 +6,10 @@ from typing import Annotated
 from fastapi import Depends, Form, Request, Response
 
 from fnd.errors import ConflictError, ForbiddenError
-from fnd.review import decisions, queue
-from fnd.review.case_view_decision import read_decision
-from fnd.review.dossier import decision_record
+from fnd.review import queue
+from fnd.review.audit.dossier import decision_record
+from fnd.review.deciding import decisions
+from fnd.review.views.decision import read_decision
 from fnd.web.pages.rendering import download, new_router, redirect, render
 from fnd.web.pages.roles import Key, Moderator, OptionalKey, Staff, auditors, moderates
 from fnd.web.state import TheDatabase, TheSettings

@@ -5,7 +5,9 @@ from typing import Annotated
 from fastapi import Depends, Form, Request, Response
 
 from fnd.errors import FndError
-from fnd.review import appeals, notices, writing
+from fnd.review import writing
+from fnd.review.deciding import appeals
+from fnd.review.notices import notice as notices
 from fnd.web.access import anyone
 from fnd.web.pages.rendering import REFUSALS, new_router, redirect, render_bare
 from fnd.web.sessions import csrf_token

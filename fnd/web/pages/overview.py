@@ -4,8 +4,8 @@ from typing import Annotated
 
 from fastapi import Depends, Form, Request, Response
 
-from fnd.review import enforcement
-from fnd.review.overview import overview
+from fnd.review.enforcement import limits as enforcement
+from fnd.review.views.overview import overview
 from fnd.web.pages.rendering import new_router, redirect, render
 from fnd.web.pages.roles import Admin, staff
 from fnd.web.pages.volume_chart import blocks_of

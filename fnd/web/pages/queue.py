@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 from fastapi import Depends, Query, Request, Response
 
 from fnd.review import queue
-from fnd.review.case_view_decision import just_decided
-from fnd.review.case_view_queue import Filters, Holding, list_cases
-from fnd.review.users import User
+from fnd.review.users.accounts import User
+from fnd.review.views.decision import just_decided
+from fnd.review.views.queue import Filters, Holding, list_cases
 from fnd.settings import Settings
 from fnd.store.database import Database
 from fnd.web.pages.rendering import new_router, redirect, render

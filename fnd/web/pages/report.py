@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 from fastapi import Depends, Query, Request, Response
 
 from fnd.errors import InputError
-from fnd.review import period_report, statements
-from fnd.review.period import Period, period
+from fnd.review.audit import period_report, statements
+from fnd.review.audit.period import Period, period
 from fnd.scoring.policy import load_policy
 from fnd.web.pages.rendering import download, new_router, render
 from fnd.web.pages.roles import auditors

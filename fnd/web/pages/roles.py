@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Depends, Path, Query
 
 from fnd.review.queue import LAST_KEY
-from fnd.review.users import User
+from fnd.review.users.accounts import User
 from fnd.web.access import logged_in
 
 staff = logged_in("moderator", "auditor")

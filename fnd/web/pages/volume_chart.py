@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from fnd.review.overview import VERDICTS, Step
+from fnd.review.views.overview import VERDICTS, Step
 
 
 class Block(NamedTuple):

@@ -8,7 +8,7 @@ from datetime import date, datetime
 from msgspec import Struct, field
 from sqlalchemy import Connection, func, select
 
-from fnd.review.period import Period, period
+from fnd.review.audit.period import Period, period
 from fnd.store.case_tables import cases, reports
 from fnd.store.database import Database
 from fnd.store.decision_tables import appeals, decisions, rulings

@@ -7,8 +7,8 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import Connection, Row, Select, select
 
-from fnd.review import appeal_states
-from fnd.review.ruling_events import announce_rulings
+from fnd.review.deciding import appeal_states
+from fnd.review.deciding.events import announce_rulings
 from fnd.settings import Settings
 from fnd.store.audit import Event, append_events
 from fnd.store.decision_tables import decisions, rulings, standings

@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Struct
 from sqlalchemy import Connection, select
 
-from fnd.review import notice_links
+from fnd.review.notices import links as notice_links
 from fnd.settings import Settings
 from fnd.store.audit import Event
 from fnd.store.outbox import announce

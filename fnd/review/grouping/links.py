@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from sqlalchemy import Connection
 
-from fnd.review.grouping_index import LEAST_OVERLAP, WordingIndex, read_wordings
-from fnd.review.grouping_sameness import ALTERED, Likeness, Sameness
-from fnd.review.grouping_wordings import Stored, Wording
+from fnd.review.grouping.index import LEAST_OVERLAP, WordingIndex, read_wordings
+from fnd.review.grouping.sameness import ALTERED, Likeness, Sameness
+from fnd.review.grouping.wordings import Stored, Wording
 from fnd.store.case_tables import case_wordings
 
 _POSTS_THAT_SPREAD = 3

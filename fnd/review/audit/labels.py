@@ -9,8 +9,8 @@ import msgspec
 from sqlalchemy import Row, Select, func, select
 
 from fnd.posts.post import Post
+from fnd.review.audit.period import Period
 from fnd.review.copies import copy_digest
-from fnd.review.period import Period
 from fnd.store.case_tables import case_posts, cases
 from fnd.store.database import Database
 from fnd.store.decision_tables import decisions, rulings, standings

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Row, func, select
 
 from fnd.errors import NotFoundError
-from fnd.review.case_view_decision import decision_row
-from fnd.review.case_view_post import Shown, excerpts, read_shown
-from fnd.review.case_view_queue import first_post, is_leased
+from fnd.review.views.decision import decision_row
+from fnd.review.views.post import Shown, excerpts, read_shown
+from fnd.review.views.queue import first_post, is_leased
 from fnd.store.case_tables import case_posts, cases, reports
 from fnd.store.database import Database
 from fnd.store.decision_tables import appeals, escalations, rulings

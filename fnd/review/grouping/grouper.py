@@ -9,10 +9,10 @@ from sqlalchemy import Connection, LargeBinary, bindparam, func, select, true
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from fnd.review.cases import Member, Opening, add_members, merge, open_cases
-from fnd.review.grouping_index import read_wordings, store_wordings
-from fnd.review.grouping_links import Links
-from fnd.review.grouping_particulars import Particulars, particulars_of, strays
-from fnd.review.grouping_wordings import Wording
+from fnd.review.grouping.index import read_wordings, store_wordings
+from fnd.review.grouping.links import Links
+from fnd.review.grouping.particulars import Particulars, particulars_of, strays
+from fnd.review.grouping.wordings import Wording
 from fnd.store.case_tables import case_posts, case_wordings
 from fnd.store.case_totals import Case, lock_cases
 from fnd.store.statements import among

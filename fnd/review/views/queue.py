@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Row, func, select, tuple_
 
-from fnd.review.case_view_post import excerpts
+from fnd.review.views.post import excerpts
 from fnd.store.case_tables import case_posts, cases
 from fnd.store.database import Database
 from fnd.store.statements import clock

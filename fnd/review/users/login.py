@@ -5,9 +5,9 @@ from typing import Any
 from sqlalchemy import Connection, Row, select
 
 from fnd.errors import ForbiddenError, InputError
-from fnd.review import users_throttle as throttle
-from fnd.review.users import ACTIVE, User, named, record_change
-from fnd.review.users_secrets import digest, hash_password, is_password, new_secret
+from fnd.review.users import throttle
+from fnd.review.users.accounts import ACTIVE, User, named, record_change
+from fnd.review.users.secrets import digest, hash_password, is_password, new_secret
 from fnd.store.database import Database
 from fnd.store.statements import clock, insert_new, read_clock
 from fnd.store.user_tables import known_browsers, sessions, users

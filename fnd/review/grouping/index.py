@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 from sqlalchemy import Column, Connection, func, select
 
-from fnd.review.grouping_wordings import Said, Stored, Wording
+from fnd.review.grouping.wordings import Said, Stored, Wording
 from fnd.store.case_tables import case_wordings, cases
 from fnd.store.statements import among, insert_all
 

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 from sqlalchemy import Column, ColumnElement, Label, Row, Select, func, select, tuple_
 
-from fnd.review.period import Period, period
+from fnd.review.audit.period import Period, period
 from fnd.scoring.statement_terms import StatementTerms
 from fnd.scoring.verdict import FLAGGED
 from fnd.store.case_tables import cases, reports

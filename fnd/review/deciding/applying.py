@@ -6,9 +6,9 @@ from contextlib import suppress
 from sqlalchemy import Connection, exists, select
 
 from fnd.errors import UnavailableError
-from fnd.review.applying_chunks import CHUNK, Work, rule_on_case
-from fnd.review.reversals import reverse
-from fnd.review.second_looks import gather_siblings
+from fnd.review.deciding.chunks import CHUNK, Work, rule_on_case
+from fnd.review.deciding.reversals import reverse
+from fnd.review.deciding.second_looks import gather_siblings
 from fnd.settings import Settings
 from fnd.store.database import Database
 from fnd.store.decision_tables import applications, decisions

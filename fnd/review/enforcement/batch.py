@@ -6,11 +6,11 @@ from typing import NamedTuple, cast
 from sqlalchemy import Connection, func, select
 
 from fnd.posts.post import Post
-from fnd.review import inheritance
 from fnd.review.copies import copy_digest
-from fnd.review.enforcement import take_allowance
-from fnd.review.inheritance import Legacy
-from fnd.review.rulings import ACTIONS, Standing, Target, new_decision, rule, standings_of
+from fnd.review.deciding import inheritance
+from fnd.review.deciding.inheritance import Legacy
+from fnd.review.deciding.rulings import ACTIONS, Standing, Target, new_decision, rule, standings_of
+from fnd.review.enforcement.limits import take_allowance
 from fnd.scoring.policy import ENFORCING, Policy
 from fnd.scoring.verdict import Action
 from fnd.settings import Settings

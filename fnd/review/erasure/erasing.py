@@ -7,9 +7,9 @@ from msgspec import Struct
 from sqlalchemy import Connection, select, tuple_
 
 from fnd.errors import InputError
-from fnd.review import appeal_states, inheritance
-from fnd.review.erasure_findings import strike_findings
-from fnd.review.erasure_traces import erase_letters, erase_sharer
+from fnd.review.deciding import appeal_states, inheritance
+from fnd.review.erasure.findings import strike_findings
+from fnd.review.erasure.traces import erase_letters, erase_sharer
 from fnd.review.post_locks import lock_unerased
 from fnd.store.case_tables import case_posts
 from fnd.store.case_totals import lock_cases, lock_grouping, refresh

@@ -7,10 +7,12 @@ from msgspec import Struct
 from sqlalchemy import Connection, Row, select
 
 from fnd.errors import ConflictError
-from fnd.review import appeal_states, applying, inheritance, notice_links, second_looks, writing
+from fnd.review import writing
 from fnd.review.cases import members_for, open_case
+from fnd.review.deciding import appeal_states, applying, inheritance, second_looks
+from fnd.review.deciding.rulings import Standing, Target, read_rulings, rule, standings_of
+from fnd.review.notices import links as notice_links
 from fnd.review.post_locks import find_post, lock_post, lock_unerased
-from fnd.review.rulings import Standing, Target, read_rulings, rule, standings_of
 from fnd.settings import Settings
 from fnd.store.audit import append_events
 from fnd.store.database import Database

@@ -9,11 +9,12 @@ from sqlalchemy import Connection, Row, select
 
 from fnd.errors import NotFoundError
 from fnd.evidence.claim import Claim
-from fnd.review import appeals, notice_links
-from fnd.review import notice_wording as wording
+from fnd.review.audit.statements import was_detected
+from fnd.review.deciding import appeals
+from fnd.review.deciding.rulings import Standing, read_rulings, standings_of
+from fnd.review.notices import links as notice_links
+from fnd.review.notices import wording
 from fnd.review.post_locks import find_post
-from fnd.review.rulings import Standing, read_rulings, standings_of
-from fnd.review.statements import was_detected
 from fnd.scoring.policy import load_policy
 from fnd.scoring.verdict import Match
 from fnd.settings import Settings

@@ -2,9 +2,9 @@
 
 from sqlalchemy import Connection, select
 
-from fnd.review.applying_chunks import Work, fill_case, leave_case, open_cases_of, ruled_posts
+from fnd.review.deciding.chunks import Work, fill_case, leave_case, open_cases_of, ruled_posts
+from fnd.review.deciding.rulings import hold_decisions, standings_of
 from fnd.review.post_locks import lock_unerased
-from fnd.review.rulings import hold_decisions, standings_of
 from fnd.settings import Settings
 from fnd.store.database import Database
 from fnd.store.decision_tables import appeals, rulings

@@ -6,10 +6,11 @@ from msgspec import Struct
 from sqlalchemy import Connection, Row, func, select
 
 from fnd.errors import ConflictError, ForbiddenError, InputError, NotFoundError
-from fnd.review import appeals, applying, inheritance, queue, writing
-from fnd.review.appeal_states import set_case_state
-from fnd.review.findings import Finding, add_finding
-from fnd.review.rulings import ACTIONS, new_decision
+from fnd.review import queue, writing
+from fnd.review.deciding import appeals, applying, inheritance
+from fnd.review.deciding.appeal_states import set_case_state
+from fnd.review.deciding.findings import Finding, add_finding
+from fnd.review.deciding.rulings import ACTIONS, new_decision
 from fnd.settings import Settings
 from fnd.store.case_tables import cases
 from fnd.store.case_totals import lock_grouping, refresh

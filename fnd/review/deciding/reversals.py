@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping
 
 from sqlalchemy import Connection, select
 
-from fnd.review import appeal_states
-from fnd.review.applying_chunks import Work, fill_case, leave_case, open_cases_of, ruled_posts
+from fnd.review.deciding import appeal_states
+from fnd.review.deciding.chunks import Work, fill_case, leave_case, open_cases_of, ruled_posts
+from fnd.review.deciding.rulings import Standing, Target, read_rulings, rule, set_standings, standings_of
 from fnd.review.post_locks import lock_unerased
-from fnd.review.rulings import Standing, Target, read_rulings, rule, set_standings, standings_of
 from fnd.settings import Settings
 from fnd.store.case_totals import lock_grouping
 from fnd.store.database import Database

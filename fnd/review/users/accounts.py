@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, get_args
 from sqlalchemy import ColumnElement, Connection, Row, false, select
 
 from fnd.errors import ConflictError, InputError, NotFoundError
-from fnd.review.users_secrets import digest, hash_password, new_password, new_token
+from fnd.review.users.secrets import digest, hash_password, new_password, new_token
 from fnd.store.audit import append_general_event
 from fnd.store.database import Database
 from fnd.store.statements import Values, insert_new

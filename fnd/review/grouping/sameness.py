@@ -17,8 +17,8 @@ from fnd.evidence.matching.frames import Frame, frame_around
 from fnd.evidence.matching.framing import FrameReader
 from fnd.evidence.matching.segments import Range, sentences
 from fnd.evidence.matching.words import stems
-from fnd.review.grouping_particulars import differ, particulars_of
-from fnd.review.grouping_wordings import Said
+from fnd.review.grouping.particulars import differ, particulars_of
+from fnd.review.grouping.wordings import Said
 
 _RELATED = 0.66
 _SAME_WORD = 0.5

@@ -16,7 +16,7 @@ from fnd.evidence.matching.words import stems
 from fnd.features.analysis import MENTION
 from fnd.features.measure import passages_of
 from fnd.posts.post import Post
-from fnd.review.rulings import hold_decisions
+from fnd.review.deciding.rulings import hold_decisions
 from fnd.scoring.verdict import Action, Verdict
 from fnd.store.case_tables import case_posts
 from fnd.store.decision_tables import decisions
