@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from fnd.metrics import METRICS
+from fnd.monitoring.metrics import METRICS
 from fnd.settings import Settings
 
 DOCS = Path(__file__).parents[1] / "docs"

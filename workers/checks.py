@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from fnd.checks import Check
-from fnd.doctor import database_check
 from fnd.errors import SetupError
+from fnd.monitoring.checks import Check
+from fnd.monitoring.doctor import database_check
 from fnd.settings import Settings
 
 _MEND_KAFKA = "Start Kafka, or mend FND_KAFKA_SERVERS and the FND_KAFKA_ settings for TLS and SASL"

@@ -9,8 +9,8 @@ from typing import Protocol
 import structlog
 
 from fnd.errors import SetupError, UnavailableError
-from fnd.measuring import count
-from fnd.metrics import OUTAGES
+from fnd.monitoring.measuring import count
+from fnd.monitoring.metrics import OUTAGES
 from fnd.settings import Settings
 from fnd.store import outbox
 from fnd.store.database import Database

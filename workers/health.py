@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 
-from fnd.checks import Check, Round
+from fnd.monitoring.checks import Check, Round
 
 # Longer than any timeout that a loop waits out.
 STALL_SECONDS = 120.0

@@ -5,8 +5,8 @@ import time
 from kafka import KafkaConsumer
 from kafka.errors import KafkaError
 
-from fnd import metrics
-from fnd.measuring import TALLY, Labels
+from fnd.monitoring import metrics
+from fnd.monitoring.measuring import TALLY, Labels
 
 _EVERY_SECONDS = 5.0
 _TIMEOUT_MS = 1000

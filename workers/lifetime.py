@@ -9,8 +9,8 @@ from typing import TypeVar
 import structlog
 
 from fnd.errors import UnavailableError
-from fnd.measuring import count
-from fnd.metrics import OUTAGES
+from fnd.monitoring.measuring import count
+from fnd.monitoring.metrics import OUTAGES
 from workers.health import HEALTH
 
 _MAX_PAUSE_SECONDS = 5.0

@@ -58,8 +58,8 @@ def relay() -> None:
 @app.command()
 def doctor(timeout: Timeout = 60) -> None:
     """Check Redis and Kafka. `fnd doctor` runs this, and checks the rest."""
-    from fnd.checks import Round
     from fnd.logs import configure_logs
+    from fnd.monitoring.checks import Round
     from fnd.settings import load_settings
     from workers.checks import doctor_checks
 

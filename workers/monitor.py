@@ -12,9 +12,9 @@ from http.server import BaseHTTPRequestHandler
 
 import structlog
 
-from fnd import exposition, metrics
 from fnd.errors import SetupError
-from fnd.measuring import TALLY
+from fnd.monitoring import exposition, metrics
+from fnd.monitoring.measuring import TALLY
 from fnd.settings import Settings
 from fnd.store.database import Database
 from workers.health import Health

@@ -13,8 +13,8 @@ import celery.apps.worker
 import msgspec
 from celery import Celery, bootsteps, signals
 
-from fnd import measuring
-from fnd.measuring import Sample, Tally
+from fnd.monitoring import measuring
+from fnd.monitoring.measuring import Sample, Tally
 from workers.health import Health
 
 _BEAT_SECONDS = 5.0

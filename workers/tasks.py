@@ -12,8 +12,8 @@ import structlog
 from celery import Celery, Task
 
 from fnd.errors import FndError, SetupError, UnavailableError
-from fnd.measuring import count
-from fnd.metrics import OUTAGES
+from fnd.monitoring.measuring import count
+from fnd.monitoring.metrics import OUTAGES
 from fnd.pipeline.explainer import Explainer
 from fnd.pipeline.runner import Parcel, Runner
 from fnd.pipeline.shelf import Shelf

@@ -38,10 +38,10 @@ def compare(
         load_bundle(folder)  # a slip in the last name should not wait for the others' work
     examples = read_examples(file, labels_from(fake, real, label))
     try:
-        from fnd.training import compare as comparing
+        from fnd.training.compare import comparison as comparing
     except ModuleNotFoundError as error:
         raise SetupError(f"`fnd compare` needs {error.name}: install fnd's `train` extra") from None
-    from fnd.training.compare_report import render
+    from fnd.training.compare.report import render
 
     comparison = comparing.compare(folders, examples, sample, with_evidence)
     out.write_text(render(comparison, examples, file.name), "utf-8", errors="replace")

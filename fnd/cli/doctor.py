@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from fnd.checks import Finding
+    from fnd.monitoring.checks import Finding
 
 Timeout = Annotated[float, typer.Option(min=0.1, max=3600, help="Seconds that a check may take.")]
 _START_UP_SECONDS = 30
@@ -16,9 +16,9 @@ _START_UP_SECONDS = 30
 
 def doctor(timeout: Timeout = 60) -> None:
     """Check settings, services, schema and model, and say what to mend."""
-    from fnd.checks import Round
-    from fnd.doctor import check_settings, check_variables, library_checks
     from fnd.logs import configure_logs
+    from fnd.monitoring.checks import Round
+    from fnd.monitoring.doctor import check_settings, check_variables, library_checks
 
     configure_logs("error")
     valid, settings = check_settings()
@@ -52,7 +52,7 @@ def _ask_workers(timeout: float) -> list["Finding"]:
     import json
     import subprocess
 
-    from fnd.checks import Finding
+    from fnd.monitoring.checks import Finding
 
     command = [sys.executable, "-P", "-m", "workers.main", "doctor", "--timeout", str(timeout)]
     try:

@@ -11,7 +11,7 @@ from fnd.cli.labelled import FakeOption, LabelledFile, LabelOption, RealOption, 
 from fnd.errors import FndError, SetupError
 
 if TYPE_CHECKING:
-    from fnd.training.suggest import Suggestion
+    from fnd.training.suggest.suggestions import Suggestion
 
 app = typer.Typer(help="Work on features.", no_args_is_help=True)
 
@@ -35,8 +35,8 @@ def suggest(
         raise SetupError(NO_LLM)
 
     from fnd.pipeline.detector import Detector
-    from fnd.training import suggest as suggesting
     from fnd.training.examples import read_examples
+    from fnd.training.suggest import suggestions as suggesting
 
     labels = labels_from(fake, real, label)
     examples, validation = read_examples(file, labels), read_examples(valid, labels)

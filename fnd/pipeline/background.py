@@ -7,8 +7,8 @@ from typing import Self
 import structlog
 
 from fnd.errors import SetupError, UnavailableError
-from fnd.measuring import count
-from fnd.metrics import OUTAGES
+from fnd.monitoring.measuring import count
+from fnd.monitoring.metrics import OUTAGES
 
 Step = Callable[[], bool]  # does a little work, and says whether there may be more
 

@@ -8,8 +8,8 @@ from functools import partial
 import structlog
 
 from fnd.errors import SetupError, UnavailableError
-from fnd.measuring import count, measured
-from fnd.metrics import STAGE_POSTS
+from fnd.monitoring.measuring import count, measured
+from fnd.monitoring.metrics import STAGE_POSTS
 from fnd.pipeline.follow_up_rules import kinds_served
 from fnd.settings import Settings
 from fnd.store import follow_ups, inbox

@@ -10,8 +10,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fnd.errors import SetupError, UnavailableError
-from fnd.measuring import count, measured
-from fnd.metrics import STAGE_POSTS
+from fnd.monitoring.measuring import count, measured
+from fnd.monitoring.metrics import STAGE_POSTS
 from fnd.pipeline.batch import Batch
 from fnd.pipeline.follow_up_rules import FollowUpRules
 from fnd.pipeline.reviewing import Reviewing

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
-from fnd.measuring import count_verdicts
+from fnd.monitoring.measuring import count_verdicts
 from fnd.scoring.verdict import Verdict
 from fnd.store import follow_ups, leases
 from fnd.store.audit import append_events, lock_shares_revisions

@@ -11,8 +11,8 @@ from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from starlette.exceptions import HTTPException
 
 from fnd import errors
-from fnd.measuring import count
-from fnd.metrics import OUTAGES
+from fnd.monitoring.measuring import count
+from fnd.monitoring.metrics import OUTAGES
 from fnd.posts.parsing import storable
 from fnd.web import pages
 from fnd.web.access import bearer_token

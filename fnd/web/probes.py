@@ -3,9 +3,9 @@
 from fastapi import APIRouter, Depends, Response
 from msgspec import Struct
 
-from fnd import exposition, metrics
 from fnd.errors import SetupError, UnavailableError
-from fnd.measuring import TALLY
+from fnd.monitoring import exposition, metrics
+from fnd.monitoring.measuring import TALLY
 from fnd.store.database import Database
 from fnd.store.evidence import StoredEvidence
 from fnd.web.access import GuardedRoute, anyone, with_token

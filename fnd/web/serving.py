@@ -14,9 +14,9 @@ from fnd.pipeline.background import Background
 from fnd.settings import Settings
 from fnd.store.database import Database
 from fnd.web.app import create_app, create_monitor
+from fnd.web.background_steps import steps_for
 from fnd.web.listening import address_of, listen
 from fnd.web.pages import compile_templates
-from fnd.web.serving_background import steps_for
 
 _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
 

@@ -4,9 +4,9 @@ import threading
 
 from typer.testing import CliRunner
 
-from fnd.checks import Check, Round
 from fnd.cli.main import app
-from fnd.doctor import check_variables, library_checks
+from fnd.monitoring.checks import Check, Round
+from fnd.monitoring.doctor import check_variables, library_checks
 from fnd.settings import Settings
 from workers.checks import doctor_checks
 

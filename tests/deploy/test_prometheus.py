@@ -3,7 +3,7 @@ import re
 import pytest
 import yaml
 
-from fnd.metrics import METRICS
+from fnd.monitoring.metrics import METRICS
 from tests.deploy.product import PORT
 from tests.deploy.tools import ROOT, compose_services, kustomize, output, run
 

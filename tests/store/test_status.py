@@ -2,9 +2,9 @@ import socket
 
 from prometheus_client.parser import text_string_to_metric_families
 
-from fnd import metrics
-from fnd.exposition import database_tally, render
-from fnd.measuring import Sample, Tally
+from fnd.monitoring import metrics
+from fnd.monitoring.exposition import database_tally, render
+from fnd.monitoring.measuring import Sample, Tally
 from fnd.posts.post import Post
 from fnd.settings import Settings
 from fnd.store import counting, leases

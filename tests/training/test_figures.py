@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from fnd.training import intervals
-from fnd.training.compare_tests import pairwise
+from fnd.training.compare.significance import pairwise
 from fnd.training.metrics import Assessed, metrics
 
 

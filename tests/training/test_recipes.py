@@ -21,7 +21,7 @@ from fnd.settings import Settings
 from fnd.store.evidence import StoredEvidence
 from fnd.store.past_verdicts import past_verdicts
 from fnd.store.schema import open_database
-from fnd.training.compare import compare
+from fnd.training.compare.comparison import compare
 from fnd.training.examples import Example
 from fnd.training.fitting.logistic import fit_logistic_head
 from fnd.training.fitting.terms import fit_terms

@@ -6,8 +6,8 @@ from typer.testing import CliRunner
 from fnd.cli.main import app
 from fnd.errors import InputError, SetupError
 from fnd.features.definitions import load_definitions
-from fnd.training.suggest_patterns import check_pattern
-from fnd.training.suggest_proposals import to_proposal, to_toml
+from fnd.training.suggest.patterns import check_pattern
+from fnd.training.suggest.proposals import to_proposal, to_toml
 from tests.explain.llm_servers import serving
 
 PLACES = ["library", "school", "market", "station", "museum", "harbour", "bakery", "theatre"]

@@ -11,9 +11,9 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import make_url, text
 
-from fnd import metrics
-from fnd.checks import Check
 from fnd.errors import SetupError, UnavailableError
+from fnd.monitoring import metrics
+from fnd.monitoring.checks import Check
 from fnd.settings import Settings
 from workers import health
 from workers.health import Health

@@ -12,7 +12,7 @@ from fnd.explain.chat import Chat, Prompt, UnusableReplyError
 from fnd.explain.prompt_data import delimited, excerpt
 from fnd.features.definitions import Pattern, WordList
 from fnd.training.examples import Example
-from fnd.training.suggest_patterns import check_pattern
+from fnd.training.suggest.patterns import check_pattern
 
 _POST_CHARACTERS = 300
 _MOST_TOKENS = 600

@@ -7,10 +7,10 @@ import prometheus_client
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.registry import Collector
 
-from fnd import metrics
 from fnd.errors import SetupError, UnavailableError
-from fnd.measuring import Labels, Tally
-from fnd.metrics import Metric
+from fnd.monitoring import metrics
+from fnd.monitoring.measuring import Labels, Tally
+from fnd.monitoring.metrics import Metric
 from fnd.store.database import Database
 from fnd.store.status import read_status
 

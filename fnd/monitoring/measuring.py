@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import structlog
 
-from fnd import metrics
-from fnd.metrics import Metric
+from fnd.monitoring import metrics
+from fnd.monitoring.metrics import Metric
 
 Labels = tuple[str, ...]
 

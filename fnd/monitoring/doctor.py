@@ -6,8 +6,8 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
-from fnd.checks import Check, Finding
 from fnd.errors import FndError, SetupError
+from fnd.monitoring.checks import Check, Finding
 from fnd.settings import Settings, load_settings
 
 if TYPE_CHECKING:

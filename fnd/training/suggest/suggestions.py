@@ -14,8 +14,8 @@ from fnd.features.extractor import Extractor
 from fnd.features.parser import BLANK
 from fnd.pipeline.detector import Detector
 from fnd.training.examples import Example
-from fnd.training.suggest_gain import Column, Gain, Scored, measure_gain
-from fnd.training.suggest_proposals import Proposal, ask_for_features, to_proposal, to_toml
+from fnd.training.suggest.gain import Column, Gain, Scored, measure_gain
+from fnd.training.suggest.proposals import Proposal, ask_for_features, to_proposal, to_toml
 
 POSTS_A_ROUND = 12
 _BATCH = 512

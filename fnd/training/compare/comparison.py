@@ -15,8 +15,8 @@ from fnd.pipeline.detector import Detector
 from fnd.posts.post import Post
 from fnd.scoring.verdict import Verdict
 from fnd.training import metrics
-from fnd.training.compare_insides import insides
-from fnd.training.compare_tests import pairwise
+from fnd.training.compare.insides import insides
+from fnd.training.compare.significance import pairwise
 from fnd.training.examples import Example
 from fnd.training.pei import pei
 from fnd.training.saving import training_seconds
