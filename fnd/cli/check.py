@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from fnd.cli.layout import POSTS_HELP, MappingOption, reads_posts
 from fnd.errors import InputError
 
 if TYPE_CHECKING:
+    from fnd.posts.layout import Layout
     from fnd.posts.mappings.mapping import Mapping
     from fnd.posts.post import Post
 
@@ -17,20 +19,12 @@ ModelOption = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="A bundle's folder; otherwise the active one, or FND_MODEL."),
 ]
-MappingOption = Annotated[
-    str | None,
-    typer.Option(
-        metavar="NAME_OR_FILE",
-        help="Read a platform's own format: jetstream, mastodon, twitter or a TOML file.",
-    ),
-]
 
 
+@reads_posts
 def check(
-    file: Annotated[
-        Path | None,
-        typer.Argument(help="JSON Lines, JSON, CSV or TSV, gzipped or not; - for standard input."),
-    ] = None,
+    layout: "Layout",
+    file: Annotated[Path | None, typer.Argument(help=POSTS_HELP)] = None,
     text: Annotated[str | None, typer.Option(help="Assess this text instead of a file.")] = None,
     model: ModelOption = None,
     mapping: MappingOption = None,
@@ -52,14 +46,11 @@ def check(
         raise typer.BadParameter("--mapping needs FILE")
     faults, mapped = Faults(), load_mapping(mapping) if mapping else None
     narrator = required_narrator() if narrate else None
-    verdicts = Detector(model).stream(faults.valid_posts(file, mapped) if file else [text or ""])
+    verdicts = Detector(model).stream(faults.valid_posts(file, mapped, layout) if file else [text or ""])
     print_verdicts(with_narratives(verdicts, narrator) if narrator else verdicts)
     if narrator:
         print_counts(narrator)
-    if faults.skipped:
-        print(f"skipped {faults.skipped:,} that are deletes or not public posts", file=sys.stderr)
-    if faults.count:
-        raise typer.Exit(1)
+    faults.finish()
 
 
 class Faults:
@@ -68,11 +59,12 @@ class Faults:
     count = 0
     skipped = 0
 
-    def valid_posts(self, file: Path, mapping: "Mapping | None" = None) -> Iterator["Post"]:
+    def valid_posts(self, file: Path, mapping: "Mapping | None", layout: "Layout") -> Iterator["Post"]:
         from fnd.posts.files import post_records, posts_from
         from fnd.posts.post import Rejected, Skipped
 
-        found = (each for record in post_records(file, mapping) for each in posts_from(record, mapping))
+        records = post_records(file, mapping, layout)
+        found = (each for record in records for each in posts_from(record, mapping, layout))
         try:
             for each in found:
                 if isinstance(each, Rejected):
@@ -83,6 +75,12 @@ class Faults:
                     yield each
         except InputError as error:
             self._report(str(error))
+
+    def finish(self) -> None:
+        if self.skipped:
+            print(f"skipped {self.skipped:,} that are deletes or not public posts", file=sys.stderr)
+        if self.count:
+            raise typer.Exit(1)
 
     def _report(self, message: str) -> None:
         from fnd.cli.output import printable

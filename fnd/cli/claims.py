@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Annotated, get_args
 import typer
 
 from fnd.cli.check import ModelOption
+from fnd.cli.layout import POSTS_HELP, MappingOption, reads_posts, reads_rows
 
 if TYPE_CHECKING:
     from fnd.encoders.encoder import Vectors
     from fnd.evidence.claim import Claim
+    from fnd.posts.layout import Layout
     from fnd.settings import Settings
     from fnd.store.database import Database
 
@@ -19,7 +21,9 @@ app = typer.Typer(help="Look after the fact-checked claims.", no_args_is_help=Tr
 
 
 @app.command("import")
+@reads_rows
 def import_(
+    layout: "Layout",
     file: Annotated[
         Path,
         typer.Argument(help="ClaimReview, or rows of id, claim, title, rating and url; - is standard input."),
@@ -41,7 +45,7 @@ def import_(
     from fnd.store.schema import open_database
 
     settings, hosts = load_settings(), _hosts(publisher or [])
-    valid, rejected = valid_rows(read_claims(file))
+    valid, rejected = valid_rows(read_claims(file, layout))
     claims = [claim for claim in valid if not hosts or is_published_on(claim, hosts)]
     with open_database(settings) as database:
         # Vectors first: otherwise every worker would see the revision and set about encoding it.
@@ -74,22 +78,26 @@ def retract(claim_id: Annotated[str, typer.Argument(metavar="ID", help="A match'
 
 
 @app.command()
+@reads_posts
 def search(
-    file: Annotated[Path, typer.Argument(help="Posts; - is standard input.")],
+    layout: "Layout",
+    file: Annotated[Path, typer.Argument(help=POSTS_HELP)],
     top: Annotated[int, typer.Option(metavar="K", min=1, max=1000, help="Claims for each post.")] = 5,
     model: ModelOption = None,
+    mapping: MappingOption = None,
 ) -> None:
     """Print each post's nearest claims, however far they are."""
     from fnd.cli.check import Faults
     from fnd.cli.output import print_json
     from fnd.pipeline.search import search_claims
+    from fnd.posts.mappings.loading import load_mapping
     from fnd.settings import load_settings
 
     faults = Faults()
-    for result in search_claims(load_settings(), faults.valid_posts(file), top, model):
+    posts = faults.valid_posts(file, load_mapping(mapping) if mapping else None, layout)
+    for result in search_claims(load_settings(), posts, top, model):
         print_json(result)
-    if faults.count:
-        raise typer.Exit(1)
+    faults.finish()
 
 
 def _hosts(publishers: list[str]) -> list[str]:

@@ -1,16 +1,22 @@
 """`fnd compare`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fnd.cli.labelled import EvidenceOption, FakeOption, LabelledFile, LabelOption, RealOption, labels_from
+from fnd.cli.labelled import EvidenceOption, reads_labelled
 from fnd.errors import InputError, SetupError
 
+if TYPE_CHECKING:
+    from fnd.posts.layout import Layout
+    from fnd.training.examples import LabelledFiles
 
+
+@reads_labelled
 def compare(
-    file: LabelledFile,
+    labelled: "LabelledFiles",
+    layout: "Layout",
     model: Annotated[
         list[Path],
         typer.Option(metavar="DIR", help="A bundle's folder, once for each; `default` is the shipped one."),
@@ -20,14 +26,10 @@ def compare(
         int, typer.Option(min=10, max=5000, help="Posts for serving speed, telling words and t-SNE.")
     ] = 400,
     with_evidence: EvidenceOption = False,
-    fake: FakeOption = None,
-    real: RealOption = None,
-    label: LabelOption = None,
 ) -> None:
     """Compare bundles on labelled posts, in one HTML report."""
     from fnd.cli.output import print_json
     from fnd.models.bundle import DEFAULT_BUNDLE, load_bundle
-    from fnd.training.examples import read_examples
     from fnd.training.saving import check_writable
 
     if out.is_dir() or (out.exists() and out.suffix.lower() not in (".html", ".htm")):
@@ -36,7 +38,7 @@ def compare(
     folders = [DEFAULT_BUNDLE if str(each) == "default" and not each.exists() else each for each in model]
     for folder in folders:
         load_bundle(folder)  # a slip in the last name should not wait for the others' work
-    examples = read_examples(file, labels_from(fake, real, label))
+    examples = labelled.examples(layout)
     try:
         from fnd.training.compare import comparison as comparing
     except ModuleNotFoundError as error:
@@ -44,5 +46,5 @@ def compare(
     from fnd.training.compare.report import render
 
     comparison = comparing.compare(folders, examples, sample, with_evidence)
-    out.write_text(render(comparison, examples, file.name), "utf-8", errors="replace")
+    out.write_text(render(comparison, examples, labelled.name), "utf-8", errors="replace")
     print_json({"report": str(out), **comparison})

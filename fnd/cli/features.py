@@ -7,24 +7,25 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fnd.cli.check import ModelOption
-from fnd.cli.labelled import FakeOption, LabelledFile, LabelOption, RealOption, labels_from
+from fnd.cli.labelled import reads_labelled
 from fnd.errors import FndError, SetupError
 
 if TYPE_CHECKING:
+    from fnd.posts.layout import Layout
+    from fnd.training.examples import LabelledFiles
     from fnd.training.suggest.suggestions import Suggestion
 
 app = typer.Typer(help="Work on features.", no_args_is_help=True)
 
 
 @app.command()
+@reads_labelled
 def suggest(
-    file: LabelledFile,
+    labelled: "LabelledFiles",
+    layout: "Layout",
     valid: Annotated[Path, typer.Option(metavar="FILE", help="Other labelled posts, to measure gains on.")],
     model: ModelOption = None,
     rounds: Annotated[int, typer.Option(min=1, max=100, help="How many sets of posts the LLM reads.")] = 3,
-    fake: FakeOption = None,
-    real: RealOption = None,
-    label: LabelOption = None,
 ) -> None:
     """Have an LLM propose features from misjudged posts, and print each with its gain. Nothing is changed."""
     from fnd.explain.chat import NO_LLM, load_chat
@@ -35,11 +36,9 @@ def suggest(
         raise SetupError(NO_LLM)
 
     from fnd.pipeline.detector import Detector
-    from fnd.training.examples import read_examples
     from fnd.training.suggest import suggestions as suggesting
 
-    labels = labels_from(fake, real, label)
-    examples, validation = read_examples(file, labels), read_examples(valid, labels)
+    examples, validation = labelled.examples(layout), labelled.like(valid).examples(layout)
     suggestions = suggesting.suggest(chat, Detector(model), examples, validation, rounds, _report)
     if not suggestions:
         raise FndError("the LLM proposed no usable feature; try more --rounds or a larger model")

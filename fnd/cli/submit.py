@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fnd.cli.check import MappingOption
+from fnd.cli.layout import POSTS_HELP, MappingOption, reads_posts
 from fnd.errors import InputError
 
 if TYPE_CHECKING:
+    from fnd.posts.layout import Layout, Record
     from fnd.posts.mappings.mapping import Mapping
-    from fnd.posts.records import Record
     from fnd.settings import Settings
     from fnd.store.database import Database
     from fnd.store.dead_letters import DeadLetter
@@ -27,10 +27,10 @@ _PATIENCE_SECONDS = 30
 _ADVICE = "rows without ids were refused; give them ids, or submit the file with an --id-prefix of its own"
 
 
+@reads_posts
 def submit(
-    file: Annotated[
-        Path, typer.Argument(help="JSON Lines, JSON, CSV or TSV, gzipped or not; - is standard input.")
-    ],
+    layout: "Layout",
+    file: Annotated[Path, typer.Argument(help=POSTS_HELP)],
     wait: Annotated[
         bool, typer.Option("--wait", help="Return when all have verdicts. In embedded mode, do the work.")
     ] = False,
@@ -50,7 +50,7 @@ def submit(
     configure_logs(settings.log_level)
     mapped = load_mapping(mapping) if mapping else None
     with open_database(settings) as database:
-        submission = _Submission(database, id_prefix, mapped)
+        submission = _Submission(database, id_prefix, mapped, layout)
         submission.send(file)
         if wait:
             _wait(database, settings)
@@ -62,10 +62,12 @@ def submit(
 class _Submission:
     """One file's way into the store. `faults` says why part of it is not there."""
 
-    def __init__(self, database: "Database", id_prefix: str, mapping: "Mapping | None") -> None:
+    def __init__(
+        self, database: "Database", id_prefix: str, mapping: "Mapping | None", layout: "Layout"
+    ) -> None:
         from fnd.store.accounting import OUTCOMES
 
-        self.database, self.id_prefix, self.mapping = database, id_prefix, mapping
+        self.database, self.id_prefix, self.mapping, self.layout = database, id_prefix, mapping, layout
         self.outcomes = Counter(dict.fromkeys(OUTCOMES, 0))
         self.faults: list[str] = []
 
@@ -83,7 +85,7 @@ class _Submission:
 
         record = None
         try:
-            for record in post_records(file, self.mapping):
+            for record in post_records(file, self.mapping, self.layout):
                 yield record
         except InputError as error:
             if record is None:
@@ -104,7 +106,7 @@ class _Submission:
         from fnd.store.history import Arrival
 
         mapping = self.mapping
-        for post in posts_from(record, mapping, self.id_prefix):
+        for post in posts_from(record, mapping, self.layout, self.id_prefix):
             named = not isinstance(post, Post) or (
                 "id" in mapping.fields if mapping else has_id(record.value)
             )

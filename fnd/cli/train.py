@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from fnd.cli.check import ModelOption
-from fnd.cli.labelled import EvidenceOption, FakeOption, LabelledFile, LabelOption, RealOption, labels_from
+from fnd.cli.labelled import EvidenceOption, reads_labelled
 from fnd.errors import InputError
 from fnd.training.recipes import NAMES, recipe_named
 
 if TYPE_CHECKING:
-    from fnd.training.examples import Example, Row
+    from fnd.posts.layout import Layout
+    from fnd.training.examples import Example, LabelledFiles, Row
     from fnd.training.recipe import Recipe
     from fnd.training.train import Trained
 
@@ -30,8 +31,10 @@ def _splitting(help: str, **more: Any) -> Any:
     return typer.Option(help=help, rich_help_panel="Splitting", **more)
 
 
+@reads_labelled
 def train(
-    file: LabelledFile,
+    labelled: "LabelledFiles",
+    layout: "Layout",
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder for the bundle.")],
     recipe: Annotated[str, typer.Option(metavar="NAME", help=f"One of: {', '.join(NAMES)}.")] = "default",
     options: Annotated[
@@ -49,9 +52,6 @@ def train(
         Path | None, _splitting("Hold out a test part, in this file.", metavar="FILE")
     ] = None,
     test_share: Annotated[float, _splitting("The share for --test-out.")] = 0.1,
-    fake: FakeOption = None,
-    real: RealOption = None,
-    label: LabelOption = None,
 ) -> None:
     """Train a bundle on labelled posts."""
     pairs = _pairs(options or [])
@@ -60,24 +60,26 @@ def train(
 
     from fnd.cli.output import print_json
     from fnd.training import saving, splits
-    from fnd.training.examples import read_rows, write_examples
+    from fnd.training.examples import write_examples
     from fnd.training.model_card import model_card
 
-    labels = labels_from(fake, real, label)
     shares = {} if valid else {splits.VALIDATION: valid_share}
     with saving.reserved(out):
         if test_out:
             _check_new(test_out)
             shares[splits.TEST] = test_share
-        rows = splits.split(read_rows(file, labels, group), shares, seed, by_time=split is Split.time)
+        rows = splits.split(labelled.rows(layout, group), shares, seed, by_time=split is Split.time)
         if valid:
-            rows[splits.VALIDATION] = read_rows(valid, labels, group)
+            rows[splits.VALIDATION] = labelled.like(valid).rows(layout, group)
         warnings = _warn(rows)
         parts = {name: [row.example for row in part] for name, part in rows.items()}
         trained, seconds = _timed(parts[splits.TRAINING], parts[splits.VALIDATION], chosen, seed)
         how = f"by `{group}`" if group else "by time" if split is Split.time else "by label"
         others = f"`{valid.name}`" if valid else f"others of it, split {how}"
-        data = [f"{_counted(parts[splits.TRAINING])} from `{file.name}`, calibrated on {others}.", *warnings]
+        data = [
+            f"{_counted(parts[splits.TRAINING])} from `{labelled.name}`, calibrated on {others}.",
+            *warnings,
+        ]
         card = model_card(trained, "\n\n".join(data))
         saving.save_whole(trained.bundle, out, card, saving.Run(seconds, seed, pairs))
     if test_out:
@@ -139,18 +141,16 @@ def _counted(examples: list["Example"]) -> str:
     return f"{len(examples):,} posts ({sum(example.fake for example in examples):,} fake)"
 
 
+@reads_labelled
 def evaluate(
-    file: LabelledFile,
+    labelled: "LabelledFiles",
+    layout: "Layout",
     model: ModelOption = None,
     with_evidence: EvidenceOption = False,
-    fake: FakeOption = None,
-    real: RealOption = None,
-    label: LabelOption = None,
 ) -> None:
     """Measure a bundle on labelled posts."""
-    from fnd.training.examples import read_examples
 
-    examples = read_examples(file, labels_from(fake, real, label))
+    examples = labelled.examples(layout)
 
     from fnd.cli.output import print_json
     from fnd.training import metrics

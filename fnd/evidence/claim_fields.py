@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from fnd.errors import InvalidPostError
 from fnd.evidence.claim import Claim
 from fnd.evidence.ratings import fold_rating
+from fnd.posts.cells import id_in_float
 from fnd.posts.dates import parse_date
 from fnd.posts.parsing import field_name, storable
 from fnd.posts.post import MAX_ID_LENGTH
@@ -99,8 +100,8 @@ def _cell(name: str, value: Any) -> str:
         return ""
     if isinstance(value, dict | list):
         raise InvalidPostError(f"`{name}` must be text, not a list or an object")
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
+    if isinstance(value, float):
+        value = id_in_float(name, value) if name == "id" else str(value).removesuffix(".0")
     text: str = storable(str(value)).strip()
     if len(text) > MAX_FIELD_LENGTH:
         raise InvalidPostError(f"`{name}` may have at most {MAX_FIELD_LENGTH:,} characters")

@@ -7,29 +7,43 @@ from typing import Any
 from fnd.errors import InputError, InvalidPostError
 from fnd.evidence.claim import Claim
 from fnd.evidence.claim_fields import ROW_FIELDS, claim_from_review, claim_from_row
+from fnd.posts.dates import parse_date
+from fnd.posts.layout import AS_FOUND, Layout, Record, Schema
+from fnd.posts.parsing import field_name
 from fnd.posts.post import Rejected
-from fnd.posts.records import Record, read_records
+from fnd.posts.records import read_records
 
-_LISTS = ("dataFeedElement", "@graph", "claims")
+_CLAIMS = Schema(
+    marks=("claim",),
+    fields=ROW_FIELDS,
+    other_names={
+        "claim": ("statement", "claim_text", "claim_reviewed", "claimreviewed"),
+        "title": ("headline",),
+        "rating": ("verdict", "label"),
+        "url": ("review_url", "link"),
+        "reviewed_at": ("reviewedat", "review_date", "date"),
+    },
+    lists=("dataFeedElement", "@graph", "claims"),
+)
 
 
-def read_claims(path: Path) -> Iterator[Claim | Rejected]:
+def read_claims(path: Path, layout: Layout = AS_FOUND) -> Iterator[Claim | Rejected]:
     """Each claim of a file, or of standard input for `-`. Raises InputError when the rest cannot be read.
 
     An id that comes again with another text or rating is rejected, so that neither hides the other.
     """
     firsts: dict[str, tuple[int, int]] = {}
     saw_records = saw_claims = False
-    for record in read_records(path, ("claim",), ROW_FIELDS, _LISTS):
+    for record in read_records(path, _CLAIMS, layout):
         saw_records = True
-        for each in _claims(record):
+        for each in _claims(record, layout):
             saw_claims = True
             yield _unless_conflicting(each, record, firsts) if isinstance(each, Claim) else each
     if saw_records and not saw_claims:
         raise InputError(f"{path}: none of its markup is a ClaimReview")
 
 
-def _claims(record: Record) -> list[Claim | Rejected]:
+def _claims(record: Record, layout: Layout) -> list[Claim | Rejected]:
     value = record.value
     if record.fault or not isinstance(value, dict):
         return [Rejected(record.fault or "a claim is a JSON object", record.raw, record.row)]
@@ -37,7 +51,20 @@ def _claims(record: Record) -> list[Claim | Rejected]:
         return [_parsed(claim_from_review, review, record) for review in reviews]
     # A graph also describes the page, its authors and its images, and a feed has empty items.
     is_other_markup = "claim" not in value and not value.keys().isdisjoint(("@type", "@id", "@context"))
-    return [] if is_other_markup else [_parsed(claim_from_row, value, record)]
+    return [] if is_other_markup else [_parsed(claim_from_row, _dated(record, layout), record)]
+
+
+def _dated(record: Record, layout: Layout) -> dict[str, Any]:
+    """The row with its date read as the user says. A claim is worth keeping without one."""
+    row = dict(record.value)
+    for key in row:
+        if field_name(key) == "reviewed_at" and row[key]:
+            try:
+                row[key] = parse_date(row[key], layout.day_first)
+            except ValueError as error:
+                row[key] = None
+                layout.note(f"row {record.row} is kept without its date: {error}")
+    return row
 
 
 def _reviews(value: Any) -> Iterator[Mapping[str, Any]]:

@@ -3,16 +3,19 @@
 import json
 import re
 from collections.abc import Collection, Iterable, Iterator
-from itertools import chain
+from itertools import accumulate, chain
 
 from fnd.errors import InputError
-from fnd.posts.post import MAX_POST_BYTES
-
-LONGEST_RECORD = 64 * MAX_POST_BYTES
+from fnd.posts.formats.lines import whole_lines
+from fnd.posts.post import LONGEST_RECORD, MAX_POST_BYTES, RECORD_TOO_LONG
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _TO_BRACKET = re.compile(rf'(?:[^][{{}}"]++|{_STRING})*+([][{{}}])', re.DOTALL)
 _TO_SEPARATOR = re.compile(rf'(?:[^][{{}}",]++|{_STRING})*+(?=[][{{}},])', re.DOTALL)
+_WHOLE_STRINGS = re.compile(rf'(?:[^"]++|{_STRING})*+', re.DOTALL)
+_NOT_BRACKETS = re.compile(rf'(?:[^][{{}}"]++|{_STRING})++', re.DOTALL)
+_STEPS = {"[": 1, "{": 1, "]": -1, "}": -1}
+_STRIDE, _STEPS_A_STRIDE = 512, 64
 _TO_VALUE = re.compile(r"[\s,]*+(?=.)")
 _ARRAY = re.compile(r'\s*\[\s*([][{"]|[\w.+-]+\s*,)')
 
@@ -53,7 +56,7 @@ def _opens_list(text: str, keys: Collection[str]) -> bool:
 
 
 def line_texts(lines: Iterator[str], lists: Collection[str]) -> Iterator[str]:
-    for line in filter(None, map(str.strip, lines)):
+    for line in filter(None, map(str.strip, whole_lines(lines))):
         try:
             texts = list(_values(_Scanner([line]), lists)) if _names(line, lists) else [line]
         except InputError:
@@ -98,17 +101,30 @@ class _Scanner:
 
     def close(self, depth: int, until_lists: Collection[str] = ()) -> str:
         """The text up to the bracket that closes `depth` open ones, or that opens one of `until_lists`."""
-        length = 0
+        length = steps = 0
         while True:
+            steps += 1
+            if steps % _STEPS_A_STRIDE == 0:
+                length, depth = self._stride(length, depth, until_lists)
             found = self._expect(_TO_BRACKET, length)
             length = found.end() - self.start
-            depth += 1 if found[1] in "[{" else -1
+            depth += _STEPS[found[1]]
             if depth == 0:
                 return self.take(length)
             if depth == 2 and _opens_list(found[0], until_lists):
                 until_lists = ()
                 if not _has_text(self.text[self.start : found.end()] + "]}"):
                     return self.take(length)
+
+    def _stride(self, length: int, depth: int, keys: Collection[str]) -> tuple[int, int]:
+        """Passes stretches that close nothing, since a bracket at a time costs a second a MiB."""
+        while True:
+            at = self.start + length
+            stretch = found[0] if (found := _WHOLE_STRINGS.match(self.text, at, at + _STRIDE)) else ""
+            depths = list(accumulate(map(_STEPS.__getitem__, _NOT_BRACKETS.sub("", stretch)), initial=depth))
+            if len(depths) == 1 or 0 in depths or _names(stretch, keys):
+                return length, depth
+            length, depth = length + len(stretch), depths[-1]
 
     def _expect(self, pattern: re.Pattern[str], offset: int) -> re.Match[str]:
         if found := self._match(pattern, offset):
@@ -123,8 +139,8 @@ class _Scanner:
 
     def _read_more(self) -> bool:
         held = len(self.text) - self.start
-        if held > LONGEST_RECORD:
-            return False
+        if held >= LONGEST_RECORD:
+            raise InputError(RECORD_TOO_LONG)
         # Doubling what is held keeps the retries linear in a record's length.
         parts, wanted = [self.text[self.start :]], max(held, 1 << 16)
         while wanted > 0 and (line := next(self.lines, "")):
@@ -154,6 +170,6 @@ def _values(scanner: _Scanner, lists: Collection[str]) -> Iterator[str]:
 def _has_text(text: str) -> bool:
     """An object with a text of its own is a post, whatever list it holds."""
     try:
-        return "text" in json.loads(text)
+        return len(text) <= MAX_POST_BYTES and "text" in json.loads(text)
     except (ValueError, RecursionError):
         return False

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from datetime import datetime
 from functools import lru_cache
 from typing import Any
@@ -10,10 +10,10 @@ from typing import Any
 import msgspec
 
 from fnd.errors import InvalidPostError
+from fnd.posts.cells import NO_VALUE, id_in_float, truth, whole_number
 from fnd.posts.dates import parse_date
-from fnd.posts.post import MAX_ID_LENGTH, MAX_JSON_DEPTH, MAX_POST_BYTES, MAX_SHARES, Post
+from fnd.posts.post import MAX_ID_LENGTH, MAX_JSON_DEPTH, MAX_POST_BYTES, MAX_SHARES, TOO_LARGE, Post
 
-TOO_LARGE = f"a post may take at most 1 MiB ({MAX_POST_BYTES:,} bytes)"
 _TOO_DEEP = f"JSON may be nested at most {MAX_JSON_DEPTH} deep"
 
 _FIELDS = frozenset(Post.__struct_fields__)
@@ -22,9 +22,12 @@ OTHER_NAMES = {
     "text": ("tweet", "content", "statement", "body"),
     "url": ("news_url",),
 }
-FIELD_NAMES = _FIELDS.union(*OTHER_NAMES.values())
+_FIELD_NAMES = _FIELDS.union(*OTHER_NAMES.values())
 _NOT_WORDS = frozenset({"version", "reach", "deleted", "published_at", "followers", "account_age_days"})
 _WORDS = ("id", "title", "text", "author", "author_id")
+_CELL_READERS = {"reach": whole_number, "version": whole_number, "deleted": truth}
+_LONGEST_NAME = 200  # so that the cache of names holds no long text
+_PYTHON_LIST = re.compile(r"\[(?:'[^']*+',?\s*+)++\]")  # as pandas writes a list into a cell
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -63,13 +66,17 @@ def _check_depth(value: Any) -> None:
         raise InvalidPostError(_TOO_DEEP)
 
 
-@lru_cache(maxsize=1024)
 def field_name(heading: str) -> str:
     """`Published At` and `published-at` both name `published_at`."""
-    return re.sub(r"[\s-]+", "_", heading.strip().lower())
+    return _field_name(heading[:_LONGEST_NAME])
 
 
-def parse_post(record: Any, default_id: int | str | None = None) -> Post:
+@lru_cache(maxsize=1024)
+def _field_name(heading: str) -> str:
+    return re.sub(r"[\s-]+", "_", heading.lstrip("\ufeff").strip().lower())
+
+
+def parse_post(record: Any, default_id: int | str | None = None, day_first: bool | None = None) -> Post:
     """The post that a decoded record describes. Raises InvalidPostError."""
     if not isinstance(record, Mapping):
         raise InvalidPostError(f"a post is a JSON object, not {_kind(record)}")
@@ -80,7 +87,7 @@ def parse_post(record: Any, default_id: int | str | None = None) -> Post:
     if default_id is not None:
         fields.setdefault("id", default_id)
     try:
-        post = msgspec.convert(storable(_coerce(fields)), Post, strict=False)
+        post = msgspec.convert(storable(_coerce(fields, day_first)), Post, strict=False)
     except (ValueError, RecursionError) as error:
         raise InvalidPostError(str(error).replace("$.", "")) from None
     _check_limits(post)
@@ -93,8 +100,10 @@ def has_id(record: Mapping[Any, Any]) -> bool:
 
 def _named(record: Mapping[Any, Any]) -> dict[str, Any]:
     """Values by field name. The exact name wins over another spelling, and that over another name."""
+    if _FIELDS.issuperset(record):
+        return dict(record)
     named = {field_name(str(key)): value for key, value in record.items()}
-    named.update((name, record[name]) for name in FIELD_NAMES.intersection(record))
+    named.update((name, record[name]) for name in _FIELD_NAMES.intersection(record))
     for name, others in OTHER_NAMES.items():
         for other in others:
             if isinstance(named.get(other), str) and _is_missing(named.get(name)):
@@ -107,7 +116,7 @@ def _present(fields: dict[str, Any]) -> dict[str, Any]:
     present = {}
     for name, value in fields.items():
         if name in _NOT_WORDS and isinstance(value, str):
-            value = "" if value.strip().lower() == "nan" else value.strip()
+            value = "" if value.strip().lower() in NO_VALUE else value.strip()
         if not _is_missing(value):
             present[name] = value
     return present
@@ -123,25 +132,49 @@ def _kind(value: Any) -> str:
     return {list: "a list", str: "a string", type(None): "null"}.get(type(value), "a single value")
 
 
-def _coerce(fields: dict[str, Any]) -> dict[str, Any]:
+def _coerce(fields: dict[str, Any], day_first: bool | None) -> dict[str, Any]:
     """Takes the forms that tables and loosely typed JSON give a field."""
     for name in _WORDS:
         if type(fields.get(name)) is int:
             fields[name] = str(fields[name])
+        elif type(number := fields.get(name)) is float:
+            fields[name] = id_in_float(name, number) if name.endswith("id") else str(number)
+    for name, read in _CELL_READERS.items():
+        if type(fields.get(name)) is str:
+            fields[name] = read(name, fields[name])
     if isinstance(fields.get("id"), str) and _UNSTORABLE.search(fields["id"]):
         # Mending it as text is mended could merge two posts.
         raise ValueError("`id` holds a NUL or a lone surrogate")
     if "published_at" in fields:
         try:
-            fields["published_at"] = parse_date(fields["published_at"])
+            fields["published_at"] = parse_date(fields["published_at"], day_first)
         except ValueError as error:
             raise ValueError(f"`published_at`: {error}") from None
     for name in ("links", "shares"):
         if isinstance(cell := fields.get(name), str):
-            fields[name] = json.loads(cell) if cell.startswith("[") else cell.split()
+            fields[name] = _listed(name, cell)
     if isinstance(fields.get("shares"), list):
+        _check_shares(fields["shares"])
         fields["shares"] = [_coerce_share(share) for share in fields["shares"]]
     return fields
+
+
+def _listed(name: str, cell: str) -> Any:
+    if len(cell) > MAX_POST_BYTES:
+        raise InvalidPostError(TOO_LARGE)
+    if not cell.startswith("["):
+        return cell.split()
+    if name == "links" and _PYTHON_LIST.fullmatch(cell):
+        return cell.split("'")[1::2]
+    try:
+        return decode_json(storable(cell).encode())
+    except InvalidPostError as error:
+        raise InvalidPostError(f"`{name}`: {error}") from None
+
+
+def _check_shares(shares: Sized) -> None:
+    if len(shares) > MAX_SHARES:
+        raise InvalidPostError(f"a post may have at most {MAX_SHARES:,} shares")
 
 
 def _coerce_share(share: Any) -> Any:
@@ -172,7 +205,6 @@ def storable(value: Any) -> Any:
 def _check_limits(post: Post) -> None:
     if len(post.id) > MAX_ID_LENGTH:
         raise InvalidPostError(f"`id` may have at most {MAX_ID_LENGTH} characters")
-    if len(post.shares) > MAX_SHARES:
-        raise InvalidPostError(f"a post may have at most {MAX_SHARES:,} shares")
+    _check_shares(post.shares)
     if len(msgspec.msgpack.encode(post)) > MAX_POST_BYTES:
         raise InvalidPostError(TOO_LARGE)

@@ -9,6 +9,11 @@ MAX_POST_BYTES = 1 << 20
 MAX_ID_LENGTH = 512
 MAX_SHARES = 100_000
 MAX_JSON_DEPTH = 64
+# Up to this many characters a file's record is refused alone. Past it, its end is not looked for.
+LONGEST_RECORD = 64 * MAX_POST_BYTES
+
+TOO_LARGE = f"a post may take at most 1 MiB ({MAX_POST_BYTES:,} bytes)"
+RECORD_TOO_LONG = f"a record runs past 64 MiB, so the rest is not read; {TOO_LARGE}"
 
 Count = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 Amount = Annotated[float, Meta(ge=-1e15, le=1e15)]  # the bounds keep NaN and infinity out

@@ -3,22 +3,38 @@
 import csv
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from typing import NamedTuple
 
-from fnd.posts.json_texts import LONGEST_RECORD
+from fnd.errors import InputError
+from fnd.posts.post import LONGEST_RECORD, TOO_LARGE
 
 _DAMAGED_CELL_LINES = 100
+_MOST_LINES_A_ROW = 1 << 20
+_WIDEST = 1 << 22
 
 
-def split_rows(lines: Iterator[str], delimiter: str) -> Iterator[tuple[str, list[str] | None]]:
+class Dialect(NamedTuple):
+    """`mark` separates cells. If `spaced`, the spaces after it are no part of a cell."""
+
+    mark: str
+    spaced: bool = False
+
+    def reader(self, lines: Iterable[str], strict: bool = False) -> Iterator[list[str]]:
+        return csv.reader(lines, delimiter=self.mark, skipinitialspace=self.spaced, strict=strict)
+
+
+def split_rows(lines: Iterator[str], dialect: Dialect) -> Iterator[tuple[str, list[str] | None]]:
     """Each row's text, and its cells unless its quoting is damaged. A stray quote spoils no other row."""
-    again = ""
+    again, delimiter = "", dialect.mark
     while line := again or next(lines, ""):
         again, used = "", [line]
+        if len(line) > _WIDEST and line.count(delimiter) > _WIDEST:
+            raise InputError(f"a line has over {_WIDEST:,} separators; {TOO_LARGE}")
         if '"' not in line:
-            yield line, _plain_cells(line, delimiter)
+            yield line, _plain_cells(line, dialect)
             continue
         more = _noted(lines, used)
-        cells = _cells(chain([line], more), delimiter)
+        cells = _cells(chain([line], more), dialect)
         whole = cells is not None or _closes_later(line, chain(used[1:], more), delimiter, used)
         if whole and not (delimiter == "\t" and _are_tsv_rows(used, cells)):
             yield "".join(used), cells
@@ -27,24 +43,28 @@ def split_rows(lines: Iterator[str], delimiter: str) -> Iterator[tuple[str, list
         again = used.pop() if len(used) > 1 else ""
         for each in used:
             # Most programs that write TSV quote nothing, so there a stray quote is text.
-            yield each, _cells([each], delimiter) or (_plain_cells(each, "\t") if delimiter == "\t" else None)
+            yield (
+                each,
+                _cells([each], dialect) or (_plain_cells(each, dialect) if delimiter == "\t" else None),
+            )
 
 
 def _noted(lines: Iterator[str], used: list[str]) -> Iterator[str]:
     room = LONGEST_RECORD
-    while room > 0 and (line := next(lines, "")):
+    while room > 0 and len(used) < _MOST_LINES_A_ROW and (line := next(lines, "")):
         used.append(line)
         room -= len(line)
         yield line
 
 
-def _plain_cells(line: str, delimiter: str) -> list[str]:
-    return line.rstrip("\r\n").split(delimiter)
+def _plain_cells(line: str, dialect: Dialect) -> list[str]:
+    cells = line.rstrip("\r\n").split(dialect.mark)
+    return [cell.lstrip(" ") for cell in cells] if dialect.spaced else cells
 
 
-def _cells(lines: Iterable[str], delimiter: str) -> list[str] | None:
+def _cells(lines: Iterable[str], dialect: Dialect) -> list[str] | None:
     try:
-        return next(csv.reader(lines, delimiter=delimiter, strict=True), None)
+        return next(dialect.reader(lines, strict=True), None)
     except csv.Error:
         return None
 

@@ -38,7 +38,10 @@ class Labels:
         """Raises InputError with a message that goes on from "row N"."""
         if label is None or (isinstance(label, str) and not label.strip()):
             if self._missing is None:
-                raise InputError("has no `label`; write `fake` or `real`, or give all such rows a --label")
+                raise InputError(
+                    "has no `label`; write `fake` or `real`, give all such rows a --label, name its column "
+                    "with --column label=HEADING, or give files of one kind as --fake-file and --real-file"
+                )
             return self._missing == "fake"
         word = _spelling(str(label)[:200])
         if word in self._stated:

@@ -39,7 +39,7 @@ WEIGHTS = {
 
 
 def rows(data: Path, name: str, split: str) -> list[Row]:
-    return [record.value for record in read_records(data / name / f"{split}.jsonl.gz", ())]
+    return [record.value for record in read_records(data / name / f"{split}.jsonl.gz")]
 
 
 def from_unseen_source(row: Row) -> bool:

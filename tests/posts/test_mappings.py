@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 from fnd.cli.check import Faults
 from fnd.cli.main import app
 from fnd.errors import SetupError
+from fnd.posts.layout import Layout
 from fnd.posts.mappings.loading import load_mapping, mappings_by_topic
 from fnd.posts.mappings.markup import html_links, html_text
 from fnd.posts.post import Post, Rejected, Skipped
@@ -167,14 +168,14 @@ def test_a_mapping_for_each_topic():
 def test_a_table_is_mapped_by_its_headings(tmp_path):
     mapping = load_mapping(written(tmp_path, 'fields.text = "words"'))
     written(tmp_path, "Words,other\nHello,x\n", "posts.csv")
-    assert list(Faults().valid_posts(tmp_path / "posts.csv", mapping)) == [Post("1", text="Hello")]
+    assert list(Faults().valid_posts(tmp_path / "posts.csv", mapping, Layout())) == [Post("1", text="Hello")]
 
 
 def test_check_and_submit_count_what_they_skip(tmp_path):
     messages = [sky_v1(), sky_v2(), sky_v1(collection="app.bsky.feed.like"), sky_v2(operation="delete")]
     file = written(tmp_path, "\n".join(map(json.dumps, messages)), "sky.jsonl")
     faults = Faults()
-    assert len(list(faults.valid_posts(tmp_path / "sky.jsonl", load_mapping("jetstream")))) == 2
+    assert len(list(faults.valid_posts(tmp_path / "sky.jsonl", load_mapping("jetstream"), Layout()))) == 2
     assert (faults.skipped, faults.count) == (2, 0)
     result = CliRunner().invoke(app, ["submit", file, "--mapping", "jetstream"], catch_exceptions=False)
     once = dict.fromkeys(["stored", "duplicates", "skipped", "deleted"], 1)

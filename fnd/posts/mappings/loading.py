@@ -27,6 +27,7 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
     delete: list[Any] = []
     version: dict[Literal["field", "edit_time", "record_timestamp"], Any] = {}
     tombstones: Literal["skip", "delete"] = "skip"
+    header: tuple[str, ...] = ()
     lists: tuple[str, ...] = ()
 
 
@@ -39,7 +40,7 @@ def load_mapping(name_or_file: str) -> Mapping:
         raise SetupError(
             f"mapping {name_or_file}: {error.strerror}; give a TOML file, or one of {', '.join(BUILT_IN)}"
         ) from None
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise SetupError(f"mapping {name_or_file}: {str(error).replace('$.', '')}") from None
 
 
@@ -81,6 +82,7 @@ def _compile(file: _File) -> Mapping:
         version=_source("version", version, known),
         tombstones=file.tombstones,
         columns=tuple(dict.fromkeys(_columns(list(file.fields.values())))),
+        header=file.header,
         lists=file.lists,
     )
 

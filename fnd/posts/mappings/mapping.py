@@ -7,7 +7,7 @@ from typing import Any, Literal
 from fnd.errors import InvalidPostError
 from fnd.posts.dates import parse_date
 from fnd.posts.mappings.conditions import Condition
-from fnd.posts.mappings.sources import Scope, Source, flattened
+from fnd.posts.mappings.sources import DAY_FIRST, Scope, Source, flattened
 from fnd.posts.parsing import parse_post
 from fnd.posts.post import Post, Rejected, Skipped
 
@@ -17,7 +17,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 @dataclass(frozen=True)
 class Mapping:
-    """`columns` and `lists` tell the file reader what a header names, and which lists to stream."""
+    """The file reader takes `columns` (what a header names), `header` (in place of one) and `lists`."""
 
     each: Source
     names: dict[str, Source]
@@ -28,6 +28,7 @@ class Mapping:
     version: Source
     tombstones: Literal["skip", "delete"]
     columns: tuple[str, ...]
+    header: tuple[str, ...]
     lists: tuple[str, ...]
 
     @property
@@ -43,11 +44,12 @@ class Mapping:
         key: str | None = None,
         timestamp_ms: int | None = None,
         default_id: str | None = None,
+        day_first: bool | None = None,
     ) -> list[Post | Rejected | Skipped]:
         """What each post in a decoded message is. Never empty, so that every message has an outcome."""
         if not isinstance(message, dict | list):
             return [Rejected("a message is a JSON object or a list of them", raw)]
-        scope: Scope = {"item": message, "message": message, "key": key, "@indexes": {}}
+        scope: Scope = {"item": message, "message": message, "key": key, "@indexes": {}, DAY_FIRST: day_first}
         try:
             items = flattened([self.each(scope)])
         except (InvalidPostError, ValueError) as error:
@@ -81,12 +83,13 @@ class Mapping:
             raise InvalidPostError("the mapping found no `text`, `title` or other field of a post")
         if isinstance(found.get("links"), str):
             found["links"] = [found["links"]]
-        return parse_post(found | {"id": post_id, "version": self._version(scope, timestamp_ms)})
+        found |= {"id": post_id, "version": self._version(scope, timestamp_ms)}
+        return parse_post(found, day_first=scope[DAY_FIRST])
 
     def _version(self, scope: Scope, timestamp_ms: int | None) -> Any:
         if self.versions == "record_timestamp":
             return None if timestamp_ms is None or timestamp_ms < 0 else timestamp_ms * 1000
         value = self.version(scope)
         if self.versions == "edit_time" and value not in (None, ""):
-            return max(0, (parse_date(value) - _EPOCH) // timedelta(microseconds=1))
+            return max(0, (parse_date(value, scope[DAY_FIRST]) - _EPOCH) // timedelta(microseconds=1))
         return value

@@ -15,27 +15,28 @@ Source = Callable[[Scope], Any]
 """Gives None where the message has no such value."""
 
 GIVEN_NAMES = ("item", "message", "key")
+DAY_FIRST = "@day_first"
 _SLOT = re.compile(r"\{([^{}]*)\}")
 _DOT = re.compile(r"(?<!\\)\.")
 
 
-def _json(text: str) -> Any:
+def _json(text: str, _: Scope) -> Any:
     return decode_json(text.encode(errors="replace")) if text.lstrip().startswith(("{", "[")) else text
 
 
-def _date_if_valid(text: str) -> Any:
+def _date_if_valid(text: str, scope: Scope) -> Any:
     """Where authors set the date, a bad one must not keep their post from being assessed."""
     try:
-        return parse_date(text)
+        return parse_date(text, scope.get(DAY_FIRST))
     except ValueError:
         return None
 
 
-_CONVERSIONS: dict[str, Callable[[str], Any]] = {
+_CONVERSIONS: dict[str, Callable[[str, Scope], Any]] = {
     "json": _json,
     "date_if_valid": _date_if_valid,
-    "html_text": html_text,
-    "html_links": html_links,
+    "html_text": lambda text, _: html_text(text),
+    "html_links": lambda text, _: html_links(text),
 }
 
 
@@ -118,7 +119,7 @@ def _converted(source: Source, conversion: str) -> Source:
     if conversion not in _CONVERSIONS:
         raise ValueError(f"`as` must be one of {', '.join(_CONVERSIONS)}")
     convert = _CONVERSIONS[conversion]
-    return lambda scope: convert(value) if isinstance(value := source(scope), str) else value
+    return lambda scope: convert(value, scope) if isinstance(value := source(scope), str) else value
 
 
 def _all(sources: list[Source], join: str | None) -> Source:
