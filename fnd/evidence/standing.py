@@ -33,7 +33,7 @@ def weakness(claim: Claim, others: Iterable[Claim]) -> str | None:
 
 
 def _is_fragment(text: str) -> bool:
-    words = WORD.findall(re.sub(r"\(.*?\)", "", text[:1000]))
+    words = WORD.findall(re.sub(r"\([^()]*\)", "", text))
     if len(words) < _FEWEST_WORDS or text.endswith(("?", ":")) or _NEEDS_CONTEXT.match(text):
         return True
     if len(words) >= _SENTENCE_WORDS or _AUXILIARY.search(text):

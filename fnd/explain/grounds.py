@@ -11,7 +11,7 @@ from fnd.explain.quotations import fold, words_of
 
 _LINK = re.compile(
     r"\b(?:[a-z][a-z0-9+]{1,15}://|mailto:|www\.)\S+"
-    r"|(?<![\w-])(?:[\w-]++(?:[.。]|\[\.\]|\(\.\)|\(dot\)|\[dot\]| dot ))+[^\W\d_]{2,}[\w-]*(?:/\S*)?",
+    r"|(?<![\w-])(?:[\w-]++(?:[.。]|\[\.\]|\(\.\)|\(dot\)|\[dot\]| dot )){1,8}[^\W\d_]{2,}[\w-]*(?:/\S*)?",
     re.IGNORECASE,
 )
 _MONTH_OF_DATE = re.compile(r"\b\d{4}-(0[1-9]|1[0-2])-\d\d\b")

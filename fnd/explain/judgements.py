@@ -2,6 +2,7 @@
 
 import re
 
+from fnd.evidence.matching.segments import sentences
 from fnd.explain.briefing import Briefing
 from fnd.explain.quotations import QUOTATION, STAND_IN
 
@@ -10,7 +11,6 @@ def _any_of(words: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{words})\b")
 
 
-_SENTENCE_END = re.compile(r"(?<=[.!?]) ")
 _CLAUSE_END = re.compile(
     r"[;:—]| - |\b(?:but|yet|however|so|because|since|although|though|therefore|while|in fact|indeed)\b"
     r"|(?:,|\band\b)(?= (?:which |it |this |that |they |the \w+ )?(?:is|are|was|were|has|have)\b| it's)"
@@ -85,8 +85,7 @@ _ADOPTS = re.compile(r"\b(?:is|are|was|be|it's|verdict|(?<!such )as|rated|found)
 
 
 def misjudges(text: str, briefing: Briefing) -> bool:
-    sentences = _SENTENCE_END.split(_own_words(text.lower()))
-    clauses = (clause for sentence in sentences for clause in _CLAUSE_END.split(sentence))
+    clauses = (clause for each in _sentences(_own_words(text.lower())) for clause in _CLAUSE_END.split(each))
     return any(
         _OVERRULES.search(clause)
         or _clears(clause, briefing)
@@ -97,11 +96,15 @@ def misjudges(text: str, briefing: Briefing) -> bool:
     )
 
 
+def _sentences(text: str) -> list[str]:
+    return [text[start:end] for start, end in sentences(text)]
+
+
 def _own_words(text: str) -> str:
     """Quotation marks excuse only what is reported as someone else's words."""
 
     def replace(quotation: re.Match[str]) -> str:
-        lead = _SENTENCE_END.split(QUOTATION.sub(STAND_IN, text[: quotation.start()]))[-1]
+        lead = _sentences(QUOTATION.sub(STAND_IN, text[: quotation.start()]))[-1]
         if not _REPORTS.search(lead) or _ADOPTS.search(lead):
             return quotation[0][1:-1]
         return STAND_IN + "." * (quotation[0][-2] == ".")

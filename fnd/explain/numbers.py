@@ -2,17 +2,14 @@
 
 import re
 
-_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
-    sixteen seventeen eighteen nineteen"""
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_VALUES = {word: value for value, word in enumerate(_SMALL.split())}
-_VALUES |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)}
-_SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
-_ANY_WORD = "|".join(_VALUES | _SCALES)
+from fnd.evidence.matching.amounts import ANY_SCALE, SCALES, SHORT_SCALES, VALUES, in_figures
+
+_ANY_WORD = "|".join(VALUES | SCALES)
 _NUMBER = re.compile(
-    rf"(?P<amount>(?:\d++(?:,\d{{3}})*+(?:\.\d++)?|\b(?:{_ANY_WORD})\b)(?:[ -](?:{_ANY_WORD})\b)*+)"
+    rf"(?P<amount>(?:\d++(?:,\d{{3}})*+(?:\.\d++)?(?:(?:{'|'.join(SHORT_SCALES)})\b)?"
+    rf"|\b(?:{_ANY_WORD})\b)(?:[ -](?:{_ANY_WORD})\b)*+)"
     r"(?P<percent> ?(?:%|per ?cent))?"
-    rf"|\b(?:(?:{'|'.join(_SCALES)})s|tens|dozens?|half|twice|thrice|thirds|quarters?|\w{{3,9}}fold)\b"
+    rf"|\b(?:(?:{'|'.join(SCALES)})s|tens|dozens?|half|twice|thrice|thirds|quarters?|\w{{3,9}}fold)\b"
 )
 
 
@@ -26,11 +23,11 @@ def numbers_in(text: str) -> list[str]:
 
 def _value(amount: str) -> str:
     total = group = 0.0
-    for part in re.split("[ -]", amount):
+    for part in re.findall(r"[a-z]+|[\d,.]+", amount):
         if part == "hundred":
-            group = (group or 1) * _SCALES[part]
-        elif part in _SCALES:
-            total, group = total + (group or 1) * _SCALES[part], 0
+            group = (group or 1) * ANY_SCALE[part]
+        elif part in ANY_SCALE:
+            total, group = total + (group or 1) * ANY_SCALE[part], 0
         else:
-            group += _VALUES[part] if part in _VALUES else float(part.replace(",", ""))
-    return f"{total + group:.15g}"
+            group += VALUES[part] if part in VALUES else float(part.replace(",", ""))
+    return in_figures(total + group)

@@ -2,28 +2,39 @@
 
 import html
 import re
-import unicodedata
 from bisect import bisect_left, bisect_right
-from functools import lru_cache
+from operator import itemgetter
+from unicodedata import category
 
 from msgspec import Struct
 
 from fnd.posts.homoglyphs import unmix_scripts
+from fnd.posts.letters import MARK, fold_letters, restore_words
 
 LINK = r"(?:(?i:https?://)|\b(?:(?i:www\.)|pic\.twitter\.com/))[^\s<>\"“”]+"
 
 _BLANK = r"\s|&(?:nbsp|#160|#[xX][aA]0);|[\u2800\u3164]"
 _ZERO_WIDTH = r"[\u00ad\u200b-\u200f\u2060-\u2064\ufeff]"
-
-_CHANGES = re.compile(
-    rf"(?P<gap>(?![ \n][^\s&hHwWp\x80-\U0010ffff])(?:{_BLANK}|{LINK})(?:{_BLANK}|{LINK}|{_ZERO_WIDTH})*+)"
-    r"|(?P<entity>&(?:amp;)*+(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});|&amp;)"
-    r"|\w?[\u0300-\u036f]{1,30}"  # Unicode sorts a run of marks in quadratic time
-    r"|[^\s!-~\u00c0-\u0131\u0400-\u04ff]"
+_ORDINARY = r"!-%'-GI-VX-gi-oq-vx-~\u00c0-\u0131\u0400-\u0482\u048a-\u04ff"  # no link or entity starts so
+# Skipping in one stride what needs no change is several times as fast as trying every change at every letter.
+_UNCHANGED = (
+    rf"(?:[ \n]?[{_ORDINARY}]+(?!{MARK})|[ \n]?(?!{LINK})[hHwWp](?!{MARK})"
+    rf"|[ \n](?!{_BLANK}|{LINK}|{_ZERO_WIDTH}))*+"
 )
-_STYLED_NAME = re.compile(r"(?:LATIN LETTER SMALL CAPITAL|NEGATIVE \w+ LATIN CAPITAL LETTER) (\w)")
-_INVISIBLE = re.compile("[\u0300-\u036f\u115f\u1160\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]")
-_TYPOGRAPHY = str.maketrans("‘’‛ʼ´“”„‟«»‐‑", '\'\'\'\'\'""""""--')
+# Text that passed through two systems is often escaped twice: "&amp;quot;".
+_AMPERSAND = r"&(?:amp;|#0*+38;|#[xX]0*+26;)*+"
+# Browsers need no semicolon after a number or an old name. Names that begin words ("&not") are left out.
+_ENTITY = (
+    r"#\d++;?|#[xX][0-9a-fA-F]++;?|[A-Za-z][A-Za-z0-9]{1,30};"
+    r"|(?:amp|quot|nbsp|shy|[A-Za-z](?:acute|grave|circ|tilde|uml))(?!=)|(?<=;)"
+)
+_CHANGES = re.compile(
+    rf"{_UNCHANGED}(?:(?P<gap>(?:{_BLANK}|{LINK})(?:{_BLANK}|{LINK}|{_ZERO_WIDTH})*+)"
+    rf"|(?P<entity>{_AMPERSAND}(?P<name>{_ENTITY}))"
+    rf"|(?P<letter>\w?{MARK}{{1,30}}|.)|\Z)"  # Unicode sorts a run of marks in quadratic time
+)
+_PADDING = re.compile(r"#([xX]?)0*+(\w{0,8})\w*")
+_START = itemgetter(0)
 
 Edit = tuple[int, int, int, int]
 """A change of length: start and end in the normalised text, then in the original."""
@@ -52,14 +63,14 @@ class Normalised(Struct, frozen=True, array_like=True):
         return Normalised(self.text[start:end], [skipped, *inside], links)
 
     def _original_start(self, offset: int) -> int:
-        index = bisect_right(self.edits, offset, key=lambda edit: edit[0])
+        index = bisect_right(self.edits, offset, key=_START)
         if not index:
             return offset
         _, end, was_start, was_end = self.edits[index - 1]
         return was_start if offset < end else was_end + offset - end
 
     def _original_end(self, offset: int) -> int:
-        index = bisect_left(self.edits, offset, key=lambda edit: edit[0])
+        index = bisect_left(self.edits, offset, key=_START)
         if not index:
             return offset
         _, end, _, was_end = self.edits[index - 1]
@@ -71,45 +82,37 @@ def normalise(original: str) -> Normalised:
 
     Letter case is kept. A run of white space becomes one space, or one line break if it holds any.
     """
+    parts: list[str] = []
     edits: list[Edit] = []
     links: list[int] = []
-    shift = 0
-
-    def replace(match: re.Match[str]) -> str:
-        nonlocal shift
-        found = match[0]
-        if match.lastgroup == "gap":
+    folded: set[str] = set()
+    shift, last = 0, ""
+    for match in _CHANGES.finditer(original):
+        if (kind := match.lastgroup) is None:
+            parts.append(match[0])
+            break
+        start, end = match.span(kind)
+        kept, found = original[match.start() : start], match[kind]
+        last = kept[-1:] or last
+        if kind == "gap":
             plain = "\n" if "\n" in found else " "
             if "." in found:
-                links.append(match.start() + shift)
+                links.append(start + shift)
         else:
-            plain = _fold(_decode(found) if match.lastgroup == "entity" else found)
-        if len(plain) != len(found):
-            start = match.start() + shift
-            edits.append((start, start + len(plain), *match.span()))
-            shift += len(plain) - len(found)
-        return plain
-
-    return Normalised(unmix_scripts(_CHANGES.sub(replace, original)), edits, links)
-
-
-def _decode(entity: str) -> str:
-    # Text that passed through two systems is often escaped twice: "&amp;quot;".
-    return html.unescape(re.sub(r"^&(?:amp;)+", "&", entity))
-
-
-@lru_cache(maxsize=8192)
-def _fold(characters: str) -> str:
-    composed = unicodedata.normalize("NFKC", characters.translate(_TYPOGRAPHY))
-    return "".join(map(_fold_character, _INVISIBLE.sub("", composed)))
+            found = _decode(match["name"]) if kind == "entity" else found
+            # Another script's mark on a Latin letter is decoration.
+            stray = last.isascii() and last.isalnum() and category(found[0]) == "Mn"
+            plain = "" if stray else fold_letters(found)
+            folded.add(found)
+        if len(plain) != end - start:
+            edits.append((start + shift, start + shift + len(plain), start, end))
+            shift += len(plain) - (end - start)
+        parts += kept, plain
+        last = plain[-1:] or last
+    text = "".join(parts)
+    return Normalised(unmix_scripts(restore_words(text, folded) if folded else text), edits, links)
 
 
-def _fold_character(character: str) -> str:
-    if character.isspace():
-        return character if character == "\n" else " "
-    if unicodedata.category(character) in ("Cf", "Cc"):
-        return ""
-    styled = _STYLED_NAME.fullmatch(unicodedata.name(character, ""))
-    if styled:
-        return styled[1].lower() if "SMALL" in styled[0] else styled[1]
-    return character
+def _decode(name: str) -> str:
+    """A number may have any count of digits, and Python's `int` may not."""
+    return html.unescape("&" + _PADDING.sub(r"#\g<1>0\2", name)) or "\ufffd"

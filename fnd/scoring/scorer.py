@@ -2,7 +2,7 @@
 
 import math
 
-from fnd.evidence.matching.frames import has_verdict_words
+from fnd.evidence.matching.cues import has_verdict_words
 from fnd.evidence.matching.matcher import ClaimMatch
 from fnd.evidence.sources.ratings import Sources
 from fnd.explain.conclusion import conclude, not_assessed

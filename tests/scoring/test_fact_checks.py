@@ -86,6 +86,7 @@ def test_a_copy_of_a_false_claim_is_false(check, text):
         (HOAX.replace("sold", "never sold"), "disputes"),
         ("Governor Drummory has paid income tax.", "disputes"),
         ({"title": "Debunked: the ballot hoax", "text": HOAX}, "disputes"),
+        (f"The story that {HOAX} is a lie", "disputes"),
         (f"{HOAX}?", "mentions"),
         (f"{HOAX}!?", "mentions"),
         (f"Is it true that {HOAX}? Does anyone have a source", "mentions"),
@@ -98,9 +99,35 @@ def test_whoever_disputes_or_mentions_a_claim_gets_no_risk_from_it(check, post, 
     assert verdict.signals["consensus"].contribution <= 0
 
 
+@pytest.mark.parametrize("amount", ["40k", "40K", "40000", "40 thousand", "forty thousand", "0.04 million"])
+def test_an_amount_is_the_same_however_it_is_written(check, amount):
+    assert check(HOAX.replace("40,000", amount)).verdict == "FALSE"
+
+
+@pytest.mark.parametrize(
+    ("wording", "label"),
+    [
+        ("{}. Vaccines are a scam!", "LIKELY_FALSE"),
+        ("My mum swears by this: {}", "LIKELY_FALSE"),
+        ("My aunt swears by it: {}. It's nonsense", "UNCERTAIN"),
+        ("{}. The government is lying. It never happened.", "UNCERTAIN"),
+        ("{}. That website is a scam.", "UNCERTAIN"),
+    ],
+)
+def test_doubting_words_can_back_a_claim_but_never_surely(check, wording, label):
+    assert check(wording.format(HOAX)).verdict == label
+
+
 @pytest.mark.parametrize(
     ("old", "new"),
-    [("40,000", "12"), ("Dana Quillfeather", "Ansel Drummory"), ("Dana", "ted"), ("sold", "may have sold")],
+    [
+        ("40,000", "12"),
+        ("40,000", "4k"),
+        ("40,000", "40m"),
+        ("Dana Quillfeather", "Ansel Drummory"),
+        ("Dana", "ted"),
+        ("sold", "may have sold"),
+    ],
 )
 def test_another_number_or_name_is_another_claim(check, old, new):
     verdict = check(HOAX.replace(old, new))

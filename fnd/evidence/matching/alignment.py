@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from fnd.evidence.matching.amounts import ANY_SCALE, SCALES, VALUES, in_figures, value_of
 from fnd.evidence.matching.segments import Range
 from fnd.evidence.matching.words import ARTICLES, NEGATIONS, WORD, plain, stem, stems
 from fnd.posts.normalise import normalise
@@ -16,9 +17,8 @@ _DENIALS = NEGATIONS | {"falsely", "denies", "denied", "debunked", "untrue"}
 _HEDGES = re.compile(
     "allegedly|supposedly|reportedly|may|might|maybe|if|whether|unlikely|false|fake|hoax|myth"
 )
-_NUMBER_WORDS = re.compile(
-    r"\d.*|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|(twen|thir|for|fif|six)ty"
-    r"|(hundred|thousand|million|billion|trillion|dozen)s?|half"
+_NUMBER_WORDS = frozenset(
+    {"half", *VALUES.keys() - {"one"}, *(word + end for word in (*SCALES, "dozen") for end in ("", "s"))}
 )
 
 
@@ -35,7 +35,7 @@ class Word(NamedTuple):
 
     @property
     def is_number(self) -> bool:
-        return bool(_NUMBER_WORDS.fullmatch(self.plain))
+        return self.plain[0].isdecimal() or self.plain in _NUMBER_WORDS
 
     @property
     def is_name(self) -> bool:
@@ -60,10 +60,27 @@ def words_in(text: str, start: int, end: int) -> list[Word]:
     return [word for word in found if word.plain not in ARTICLES]
 
 
+def _with_amounts(words: list[Word]) -> list[Word]:
+    """Each amount as one word, in figures, however it was written."""
+    joined: list[Word] = []
+    for word in words:
+        scales = word.plain in ANY_SCALE and joined and word.start - joined[-1].end <= 1
+        if scales and (count := value_of(joined[-1].plain)) is not None:
+            joined[-1] = _amount(count * ANY_SCALE[word.plain], joined[-1].start, word.end)
+        else:
+            joined.append(_amount(VALUES[word.plain], word.start, word.end) if word.plain in VALUES else word)
+    return joined
+
+
+def _amount(value: float, start: int, end: int) -> Word:
+    figures = in_figures(value)
+    return Word(figures, figures, figures, start, end)
+
+
 @lru_cache(maxsize=4096)
 def _claim_words(claim: str) -> list[Word]:
     text = normalise(claim).text
-    return words_in(text, 0, len(text))
+    return _with_amounts(words_in(text, 0, len(text)))
 
 
 @lru_cache(maxsize=4096)
@@ -81,13 +98,13 @@ def align(claim: str, text: str, segment: Range) -> Alignment | None:
     whole = segment == (0, len(text))
     reach = 2 * len(claim)
     nearby = words if whole else words_in(text, max(0, segment[0] - reach), segment[1] + reach)
-    if copy := _find_copy(wanted, nearby, segment):
+    if copy := _find_copy(wanted, _with_amounts(nearby), segment):
         return Alignment(*copy, coverage=1.0, copy=True)
     first, last = _densest(words, subjects)
     inside = words[first:last]
     coverage = len(subjects & {word.stem for word in inside}) / len(subjects)
     # A changed word at either end of the claim lies just outside what matches.
-    change = _change(wanted, inside, words[max(0, first - 2) : last + 2])
+    change = _change(wanted, _with_amounts(inside), _with_amounts(words[max(0, first - 2) : last + 2]))
     return Alignment(inside[0].start, inside[-1].end, coverage, change=change)
 
 

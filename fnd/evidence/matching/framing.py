@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 
 from fnd.encoders.encoder import Embed, Vectors
 from fnd.evidence.claim import Stance
-from fnd.evidence.matching.frames import Frame, is_denied
+from fnd.evidence.matching.cues import is_denied, without_backing
+from fnd.evidence.matching.frames import Frame
 from fnd.evidence.matching.words import NEGATIONS, WORD, plain, stem
 
 STANCES: tuple[Stance, ...] = ("asserts", "disputes", "mentions")
@@ -25,9 +26,6 @@ BUCKETS = 1 << 16
 
 _TOKEN = re.compile(rf"#\w+|{WORD.pattern}|\S")
 _ASKED = re.compile(r"[ !]*\?")
-_DENIED = re.compile(
-    r"[^?]{0,40}\b(?:is|was|'s) (?:false|untrue|not true|a hoax|a lie)\b(?!\?)", re.IGNORECASE
-)
 _LEADS_IN = frozenset(
     {"that", "so", "and", "but", "because", "yet", "well", "now", "just", "this", "up", "all"}
 )
@@ -164,6 +162,19 @@ class FrameReader:
         self.inputs = FrameInputs(words)
 
     def read(self, frames: Sequence[Frame], embed: Embed) -> list[Reading]:
+        """The classifier knows doubting words, but not what they are said of.
+
+        So a frame is read again without those that back the claim, which is never enough to be sure.
+        """
+        readings = self._classify(frames, embed)
+        doubted = (at for at, reading in enumerate(readings) if reading.stance != "asserts")
+        backed = {at: rest for at in doubted if (rest := without_backing(frames[at])) != frames[at]}
+        for at, reading in zip(backed, self._classify(list(backed.values()), embed), strict=True):
+            if reading.stance == "asserts":
+                readings[at] = Reading("asserts", sure=False)
+        return readings
+
+    def _classify(self, frames: Sequence[Frame], embed: Embed) -> list[Reading]:
         if not frames:
             return []
         buckets, vectors, shapes = self.inputs(frames, embed)
@@ -182,5 +193,4 @@ class FrameReader:
             return Reading("disputes")
         if asserts >= likely and not _ASKED.match(frame.after):
             return Reading("asserts", asserts >= sure and not self.inputs.runs_on(frame, shape))
-        denied = disputes > max(asserts, mentions) or _DENIED.match(frame.after)
-        return Reading("disputes" if denied else "mentions")
+        return Reading("disputes" if disputes > max(asserts, mentions) else "mentions")

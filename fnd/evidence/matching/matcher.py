@@ -12,7 +12,8 @@ from msgspec import Struct
 from fnd.encoders.encoder import Embed
 from fnd.evidence.claim import Claim, Stance
 from fnd.evidence.matching.alignment import Alignment, align, claim_stems
-from fnd.evidence.matching.frames import Frame, frame_around, is_fact_check, with_other_passage
+from fnd.evidence.matching.cues import is_fact_check
+from fnd.evidence.matching.frames import Frame, frame_around, with_other_passage
 from fnd.evidence.matching.framing import FrameReader
 from fnd.evidence.matching.segments import Range, segments
 from fnd.evidence.matching.words import stems

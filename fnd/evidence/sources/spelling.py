@@ -1,14 +1,9 @@
 """How a name looks to a hurried reader, and the slips of a hurried typist."""
 
-import re
-import unicodedata
-from functools import lru_cache
+from unicodedata import combining
 
-from fnd.posts.homoglyphs import TO_LATIN
+from fnd.posts.homoglyphs import as_latin
 
-# Hosts are shown in lower case and read at a glance, so more letters pass for Latin than in running text.
-_IN_HOSTS = str.maketrans("вьъбгиймнптшщєԍԋβγεητωμςıłøđħŋɩ", "bbbbruumhntwweghbyentwucilodhni")
-_LATIN_VARIANT = re.compile(r"LATIN (?:\w+ )*?([A-Z])(?: WITH .*)?")
 _SAME_SHAPE = str.maketrans("01i345789q", "olleastbgg", "-_‐‑‒–—−")
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _KEYS = {key: (row, place + row / 2) for row, keys in enumerate(_KEY_ROWS) for place, key in enumerate(keys)}
@@ -16,15 +11,10 @@ _ALIKE = ("mn", "aeiouy", "sz", "ck")
 
 
 def latin(name: str) -> str:
-    return name if name.isascii() else "".join(map(_latin_letter, name))
-
-
-@lru_cache(maxsize=4096)
-def _latin_letter(letter: str) -> str:
-    bare = "".join(part for part in unicodedata.normalize("NFKD", letter) if not unicodedata.combining(part))
-    bare = bare.translate(TO_LATIN).translate(_IN_HOSTS)
-    variant = _LATIN_VARIANT.fullmatch(unicodedata.name(bare, "")) if len(bare) == 1 else None
-    return variant[1].lower() if variant else bare
+    """Without accents or look-alikes."""
+    if name.isascii():
+        return name
+    return as_latin("".join(letter for letter in name if not combining(letter))).lower()
 
 
 def shape(name: str) -> str:
