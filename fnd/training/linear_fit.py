@@ -1,21 +1,19 @@
 """Fitting the linear head."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.optimize import minimize
-from scipy.special import expit
 from sklearn.cluster import KMeans
 
 from fnd.models import ngrams
 from fnd.models.linear import feature_matrix, topic_shares
+from fnd.training.log_loss import Array, fit_logistic
 from fnd.training.prepared import Prepared
 
 Weights = dict[str, NDArray[Any]]
-Array = NDArray[Any]
 
 _FEWEST_POSTS = 2
 _MOST_TOPICS = 4
@@ -75,30 +73,3 @@ def _topics(train: Prepared, seed: int) -> NDArray[np.float32]:
 
 def _matrix(rows: ngrams.Sparse, width: int | None = None) -> sparse.csr_matrix:
     return sparse.csr_matrix(tuple(rows), (len(rows.starts) - 1, width or rows.columns.max() + 1))
-
-
-def log_loss(log_odds: Array, data: Prepared) -> float:
-    return float(data.weights @ np.logaddexp(0, np.where(data.fake, -log_odds, log_odds)))
-
-
-def fit_logistic(
-    forward: Callable[[Array], Array],
-    backward: Callable[[Array], Array],
-    data: Prepared,
-    start: Array,
-    penalty: float,
-    lowest: Sequence[float | None] | None = None,
-) -> Array:
-    """Minimises the log loss of a linear map, given with its transpose."""
-    fake, importance = data.fake, data.weights
-
-    def objective(weights: Array) -> tuple[float, Array]:
-        log_odds = forward(weights)
-        gradient = backward(importance * (expit(log_odds) - fake)) + penalty * weights
-        return log_loss(log_odds, data) + penalty * (weights @ weights) / 2, gradient
-
-    bounds = [(bound, None) for bound in lowest] if lowest else None
-    options = {"maxiter": 150, "maxcor": 5, "ftol": 1e-5}
-    return np.asarray(
-        minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
-    )

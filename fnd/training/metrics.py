@@ -6,8 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from rich.console import Console
-from rich.progress import track
 from sklearn.metrics import brier_score_loss, f1_score, roc_auc_score
 
 from fnd.errors import InputError
@@ -15,6 +13,7 @@ from fnd.evidence.knowledge import FixedEvidence
 from fnd.pipeline.detector import Detector
 from fnd.training import intervals
 from fnd.training.examples import Example
+from fnd.training.progress import shown
 
 Flags = NDArray[np.bool_]
 Risks = NDArray[np.float64]
@@ -46,10 +45,9 @@ def evaluate(detector: Detector, examples: Sequence[Example]) -> dict[str, Any]:
 
 
 def assess(detector: Detector, examples: Sequence[Example]) -> Assessed:
-    console = Console(stderr=True)
     with detector.without_words():
         stream = detector.stream(example.post for example in examples)
-        verdicts = track(stream, "Assessing", len(examples), console=console, disable=not console.is_terminal)
+        verdicts = shown(stream, "Assessing", len(examples))
         rows = [
             (place, examples[place].fake, verdict.risk, verdict.flagged)
             for place, verdict in enumerate(verdicts)

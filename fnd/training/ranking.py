@@ -34,7 +34,7 @@ def measure(shop: Workshop, fit: Callable[[], str]) -> tuple[str, str, Measured]
     embedding = fit()
     head = fit_logistic_head(shop, [embedding])
     fitted = perf_counter()
-    accuracy = float(((shop.log_odds(head) > 0) == shop.valid.fake).mean())
+    accuracy = shop.accuracy(head)
     inference = (perf_counter() - fitted) / len(shop.valid.examples)
     megabytes = sum(each.nbytes for each in shop.needed_for([head])[1].values()) / 1e6
     return embedding, head, Measured(accuracy, weighted_f1(shop, head), fitted - start, inference, megabytes)

@@ -3,6 +3,9 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta
 
 from fnd.encoders.spec import EncoderSpec
 from fnd.models.bundle import Combiner
@@ -14,6 +17,11 @@ WHOLE_MINILM = EncoderSpec(MINILM, MINILM_REVISION, max_chunks=1)
 SHALLOW_MINILM = EncoderSpec(MINILM, MINILM_REVISION, layers=2)
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MULTILINGUAL_REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+BERT = "google-bert/bert-base-uncased@86b5e0934494bd15c9632b12f734a8a67f723594"
+DISTILBERT = "distilbert/distilbert-base-uncased@12040accade4e8a0f71eabdb258fecc2e7e948be"
+ROBERTA = "FacebookAI/roberta-base@e2da8e2f811d1448a5b465c236feacd80ffbac7b"
+
+Count = Annotated[int, Meta(ge=1)]  # for a recipe's options
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from sklearn.metrics import f1_score
 
+from fnd.training.progress import say
 from fnd.training.sample import sampled
 from fnd.training.workshop import Workshop
 
@@ -40,7 +41,5 @@ def search(
     for number, settings in enumerate(choices, 1):
         head = fit(shop, **settings)
         found.append(last := Found(head, weighted_f1(shop, head), settings, len(choices)))
-        shop.console.print(
-            f"Trial {number} of {len(choices)}: weighted F1 {last.f1:.3f} ({last.described()})"
-        )
+        say(f"Trial {number} of {len(choices)}: weighted F1 {last.f1:.3f} ({last.described()})")
     return max(found, key=lambda each: each.f1)

@@ -2,17 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from fnd.encoders.encoder import Encoder
 from fnd.errors import InputError
 from fnd.evidence.matching import framing
-from fnd.evidence.sources.ratings import Sources
 from fnd.features.definitions import BUILT_IN, load_definitions, with_user_features
 from fnd.features.extractor import Extractor
 from fnd.features.language_id import identify_language
@@ -22,14 +19,11 @@ from fnd.models.bundle import Bundle, Combiner, Manifest, load_bundle
 from fnd.models.linear import LinearHead, Prediction
 from fnd.models.network import CONSENSUS, PROPAGATION, spreads_in
 from fnd.models.parts import Hardware, Part
-from fnd.scoring.findings import find
-from fnd.scoring.observed import Observed
-from fnd.scoring.policy import Policy
-from fnd.scoring.scorer import Scorer
 from fnd.settings import Settings
-from fnd.training.calibration import fit_combiner, set_threshold
+from fnd.training.calibration import calibrate
 from fnd.training.examples import Example
-from fnd.training.linear_fit import Weights, fit_linear, log_loss
+from fnd.training.linear_fit import Weights, fit_linear
+from fnd.training.log_loss import log_loss
 from fnd.training.prepared import Prepared, prepare
 from fnd.training.recipe import Recipe
 from fnd.training.workshop import Workshop
@@ -93,24 +87,8 @@ def train(
         stance_words=stance.words,
         parts=head.parts,
     )
-    bundle, risks = _calibrate(manifest, head.weights | stance.weights, valid, head.predictions, recipe)
+    bundle, risks = calibrate(manifest, head.weights | stance.weights, valid, head.predictions, recipe)
     return Trained(bundle, valid, risks, shop.notes)
-
-
-def _calibrate(
-    manifest: Manifest, weights: Weights, valid: Prepared, predictions: list[Prediction], recipe: Recipe
-) -> tuple[Bundle, NDArray[np.float64]]:
-    sources, now = Sources(), datetime.now(UTC)
-    cases = zip(valid.examples, valid.analyses, predictions, strict=True)
-    seen = [
-        Observed(each.post, each.post.published_at or now, analysis, guess) for each, analysis, guess in cases
-    ]
-    findings = [find(each, manifest, sources).signals for each in seen]
-    manifest = replace(manifest, combiner=recipe.combiner or fit_combiner(manifest.combiner, findings, valid))
-    scorer = Scorer(Bundle(manifest, weights), Policy())
-    risks = np.array([scorer.score(each, sources).risk for each in seen])
-    manifest = replace(manifest, threshold=set_threshold(risks, valid, recipe.false_flag_rates))
-    return Bundle(manifest, weights), risks
 
 
 def shipped_stance() -> StanceModel:

@@ -7,12 +7,13 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
-from rich.console import Console
 
+from fnd.encoders.devices import chosen_device
 from fnd.models.network import ancestry
 from fnd.models.parts import Hardware, Kind, Matrix, Part, Weights, load_part, side_by_side
 from fnd.settings import Settings
 from fnd.training.prepared import Prepared
+from fnd.training.progress import say
 
 Split = Literal["train", "valid"]
 
@@ -29,13 +30,20 @@ class Workshop:
         self.train, self.valid, self.languages = train, valid, languages
         self.seed, self.hardware = seed, hardware
         self.settings: Settings | None = None  # without them, no LLM is asked
-        self.console = Console(stderr=True, markup=False, highlight=False)
         self.feature_names = [name for name in train.analyses[0].features if name not in _NOT_FOR_THE_HEAD]
         self.notes: list[str] = []
         self.parts: dict[str, Part] = {}
         self.weights: dict[str, NDArray[Any]] = {}
         self._kinds: dict[str, Kind] = {}
         self._outputs: dict[tuple[str, Split], Matrix] = {}
+
+    @property
+    def splits(self) -> dict[Split, Prepared]:
+        return {"train": self.train, "valid": self.valid}
+
+    @property
+    def on_cpu(self) -> bool:
+        return chosen_device(self.hardware.device) == "cpu"
 
     def add(
         self,
@@ -54,7 +62,7 @@ class Workshop:
 
     def note(self, text: str) -> None:
         self.notes.append(text)
-        self.console.print(text)
+        say(text)
 
     def loaded(self, name: str) -> Kind:
         if name not in self._kinds:
@@ -64,8 +72,7 @@ class Workshop:
     def output(self, name: str, split: Split) -> Matrix:
         if (name, split) not in self._outputs:
             inputs = [self.output(each, split) for each in self.parts[name].inputs]
-            rows = (self.train if split == "train" else self.valid).rows
-            self._outputs[name, split] = self.loaded(name)(rows, inputs)
+            self._outputs[name, split] = self.loaded(name)(self.splits[split].rows, inputs)
         return self._outputs[name, split]
 
     def know(self, name: str, split: Split, output: Matrix) -> None:
@@ -78,6 +85,10 @@ class Workshop:
     def log_odds(self, head: str) -> NDArray[np.float64]:
         """On the validation posts."""
         return np.asarray(self.output(head, "valid")[:, 0], np.float64)
+
+    def accuracy(self, head: str) -> float:
+        """On the validation posts."""
+        return float(np.mean((self.log_odds(head) > 0) == self.valid.fake))
 
     def blend(self, name: str, heads: Sequence[str], shares: Sequence[float], bias: float = 0.0) -> str:
         weights = {"slopes": np.array(shares, np.float64), "bias": np.array([bias])}

@@ -1,5 +1,7 @@
 """The parts that we serve with our own arithmetic agree with the libraries that fitted them."""
 
+import gzip
+
 import numpy as np
 import pytest
 from gensim.models import FastText
@@ -165,6 +167,24 @@ def test_a_faulty_vectors_file(tmp_path, content, fault):
     (path := tmp_path / "glove.txt").write_text(content)
     with pytest.raises(InputError, match=fault):
         glove.fit_glove(workshop(), PLAIN, path)
+
+
+WRONG_FILES = {
+    "prose": (b"These are the vectors of 2014\n", "line 1 is not a word followed by numbers"),
+    "csv": (b"the,0.1,0.2\n", "line 1 is not a word followed by numbers"),
+    "zipped": (gzip.compress(b"the 0.1 0.2\n", mtime=0), "line 1 is not a word followed by numbers"),
+    "binary": (b"1 2\nthe " + np.float32([0.1, 0.2]).tobytes(), "line 2 is not a word followed by numbers"),
+    "counts": (b"the 1061396\nof 593677\n", "line 1 has one number"),
+    "empty": (b"", "holds no word vectors"),
+}
+
+
+@pytest.mark.parametrize("kind", WRONG_FILES)
+def test_another_kind_of_file_is_told_what_vectors_look_like(tmp_path, kind):
+    content, fault = WRONG_FILES[kind]
+    (path := tmp_path / "glove.txt").write_bytes(content)
+    with pytest.raises(InputError, match=f"{fault}.*Give a plain text file"):
+        glove.check_vectors(path)
 
 
 def test_a_search_on_a_sample_refits_its_winner_on_all_posts():

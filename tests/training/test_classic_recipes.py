@@ -74,7 +74,7 @@ def test_safe_needs_two_embeddings_that_run():
         ({"embeddings": "bow,bow"}, "two or more"),
         ({"embeddings": "bow,elmo"}, "two or more"),
         ({"models": "bow=x"}, "EMBEDDING=MODEL"),
-        ({"glove": "/no/such/file"}, "no vectors file"),
+        ({"glove": "/no/such/file"}, "cannot read word vectors from /no/such/file: No such file"),
     ],
 )
 def test_safe_checks_its_options_before_any_work(options, fault):

@@ -36,7 +36,7 @@ def _runs(items: Sequence[str], sizes: Sequence[int]) -> Iterator[Sequence[str]]
 
 
 def _lead(analysis: Analysis) -> str:
-    """The title, or the text where there is none."""
+    """The title, or else the text. Unlike `headline_of` it takes a blank title, as bundles have learnt."""
     return analysis.passages[0].text
 
 
@@ -73,6 +73,7 @@ def _body(post: Post, analysis: Analysis) -> list[str]:
 
 
 def _address(post: Post) -> tuple[str, str]:
+    """Host and path as written. `read_address` decodes and resolves them, which would give other marks."""
     with suppress(ValueError):
         parts = urlsplit(url if "//" in (url := post.url or "") else f"//{url}")
         return (parts.hostname or "").removeprefix("www."), parts.path[:_PATH_CHARACTERS]

@@ -38,18 +38,19 @@ class WordVectors:
         preprocessing: Preprocessing
 
     def __init__(self, options: Options, weights: Weights, hardware: Hardware) -> None:
-        self._read, self._places = (
-            WordReader(options.preprocessing),
-            places_of(unpack_words(weights["words"])),
-        )
+        self._read = WordReader(options.preprocessing)
+        self._places = places_of(unpack_words(weights["words"]))
         self._vectors, self._groups = weights["vectors"], weights.get("groups")
 
     def __call__(self, rows: Rows, inputs: Sequence[Matrix]) -> Matrix:
-        means = np.zeros((len(rows.analyses), self._vectors.shape[1]), np.float32)
+        pooled = np.zeros((len(rows.analyses), self._vectors.shape[1]), np.float32)
         for row, words in enumerate(self._read(rows.analyses)):
             if len(vectors := self._vectors_of(words)):
-                means[row] = vectors.mean(axis=0)
-        return means
+                pooled[row] = self._pooled(vectors)
+        return pooled
+
+    def _pooled(self, vectors: NDArray[Any]) -> NDArray[Any]:
+        return np.asarray(vectors.mean(axis=0))
 
     def _vectors_of(self, words: Sequence[str]) -> NDArray[Any]:
         known = self._vectors[[self._places[word] for word in words if word in self._places]]

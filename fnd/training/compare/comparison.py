@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from rich.console import Console
 from sklearn.metrics import average_precision_score, precision_recall_curve
 
 from fnd.models.network import CONSENSUS
@@ -19,6 +18,7 @@ from fnd.training.compare.insides import insides
 from fnd.training.compare.significance import pairwise
 from fnd.training.examples import Example
 from fnd.training.pei import pei
+from fnd.training.progress import say
 from fnd.training.saving import training_seconds
 
 _CURVE_POINTS = 120
@@ -30,10 +30,9 @@ def compare(
 ) -> dict[str, Any]:
     """Figures are of all the examples. Speed, telling words and t-SNE are of at most `sample` of them."""
     chosen = sorted(random.Random(0).sample(range(len(examples)), min(sample, len(examples))))
-    console = Console(stderr=True, markup=False, highlight=False)
     models, assessed = [], {}
     for name, folder in zip(_names(folders), folders, strict=True):
-        console.print(f"Measuring {name}")
+        say(f"Measuring {name}")
         trained_in, detector = training_seconds(folder), metrics.detector_for(folder, with_evidence)
         verdicts, seconds = _timed(detector, [examples[place].post for place in chosen])
         assessed[name] = metrics.assess(detector, examples)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fnd.training.linear_fit import fit_logistic
+from fnd.training.log_loss import fit_logistic
 from fnd.training.workshop import Workshop
 
 _PULL_TO_EQUAL = 20.0
@@ -21,7 +21,7 @@ def fit_blend(shop: Workshop, heads: Sequence[str]) -> str:
     *shares, bias = (equal + moved).tolist()
     blend = shop.blend("blend", heads, shares, bias)
     lines = [
-        f"| {head} | {share:.2f} | {np.mean((shop.log_odds(head) > 0) == shop.valid.fake):.3f} |"
+        f"| {head} | {share:.2f} | {shop.accuracy(head):.3f} |"
         for head, share in zip([*heads, blend], [*shares, 1.0], strict=True)
     ]
     shop.note("\n".join(["| head | share | validation accuracy |", "|---|---|---|", *lines]))

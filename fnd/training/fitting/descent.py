@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from fnd.encoders.devices import chosen_device
 from fnd.errors import InputError, SetupError
-from fnd.training.fitting.progress import shown
+from fnd.training.progress import say, shown
 from fnd.training.workshop import Split, Workshop
 
 # The log-odds of the posts at these places of a split; or those, and a loss to add in training.
@@ -64,16 +64,15 @@ def descend(
     schedule: Schedule,
     *,
     lengths: Mapping[Split, Sequence[int]] | None = None,
-    places: Mapping[Split, Sequence[int]] | None = None,
     groups: list[dict[str, Any]] | None = None,
 ) -> Descent:
     """Leaves `model` in evaluation mode, with the weights of its best epoch.
 
-    With the posts' `lengths`, a batch holds posts of about one length. `places` keeps to some posts
-    of a split. `groups` are the optimiser's, for parameters with rates of their own.
+    With the posts' `lengths`, a batch holds posts of about one length. `groups` are the optimiser's, for
+    parameters with rates of their own.
     """
     learnt = [each for each in model.parameters() if each.requires_grad]
-    train, valid = (_Feed(shop, split, forward, schedule, lengths, places) for split in ("train", "valid"))
+    train, valid = (_Feed(shop, split, forward, schedule, lengths) for split in shop.splits)
     optimiser = torch.optim.AdamW(
         groups or learnt, schedule.learning_rate, weight_decay=schedule.weight_decay, fused=True
     )
@@ -85,7 +84,7 @@ def descend(
     with _without_denormals():
         for epoch in range(1, schedule.epochs + 1):
             model.train()
-            for batch in shown(shop, train.batches(), f"{label}, epoch {epoch}"):
+            for batch in shown(train.batches(), f"{label}, epoch {epoch}"):
                 train.loss(batch).backward()
                 torch.nn.utils.clip_grad_norm_(learnt, 1.0, foreach=True)
                 optimiser.step()
@@ -93,7 +92,7 @@ def descend(
                 rate.step()
             model.eval()
             loss = valid.mean_loss()
-            shop.console.print(f"{label}, epoch {epoch}: validation loss {loss:.4f}")
+            say(f"{label}, epoch {epoch}: validation loss {loss:.4f}")
             if loss < best.loss:
                 best, kept = Descent(epoch, loss), [each.detach().clone() for each in learnt]
             elif epoch - best.epoch >= patience:
@@ -124,17 +123,15 @@ class _Feed:
         forward: Forward,
         schedule: Schedule,
         lengths: Mapping[Split, Sequence[int]] | None,
-        places: Mapping[Split, Sequence[int]] | None,
     ) -> None:
-        posts = shop.train if split == "train" else shop.valid
+        posts = shop.splits[split]
         self._split, self._forward, self._size = split, forward, schedule.batch_size
-        self._places = np.array((places or {}).get(split, range(len(posts.examples))))
         self._lengths = np.array(lengths[split]) if lengths else np.zeros(len(posts.examples))
         self._fake = torch.tensor(posts.fake, dtype=torch.float32)
-        self._weights = torch.tensor(posts.weights / posts.weights[self._places].mean(), dtype=torch.float32)
+        self._weights = torch.tensor(posts.weights / posts.weights.mean(), dtype=torch.float32)
 
     def batches(self) -> list[list[int]]:
-        order = self._places[torch.randperm(len(self._places)).numpy()]
+        order = torch.randperm(len(self._fake)).numpy()
         pool_size = self._size * _BATCHES_SORTED_TOGETHER
         batches = []
         for pool in np.split(order, range(pool_size, len(order), pool_size)):
@@ -151,7 +148,7 @@ class _Feed:
 
     def mean_loss(self) -> float:
         with torch.no_grad():
-            return sum(float(self.loss(batch)) * len(batch) for batch in self.batches()) / len(self._places)
+            return sum(float(self.loss(batch)) * len(batch) for batch in self.batches()) / len(self._fake)
 
 
 def _ramp(step: int, steps: int) -> float:

@@ -7,15 +7,17 @@ import numpy as np
 import torch
 from msgspec.structs import replace
 
-from fnd.encoders.chunker import Chunker
 from fnd.encoders.spec import EncoderSpec
 from fnd.encoders.torch_backend import layers_of, load_transformer, summed_states
 from fnd.errors import InputError
 from fnd.models.kinds.transformer import Transformer
 from fnd.training.fitting.descent import Schedule, array_of, batch_size_for, descend, seeded_device
+from fnd.training.fitting.tokens import token_ids
+from fnd.training.sample import sampled
 from fnd.training.workshop import Split, Workshop
 
 _HEAD_RATE = 1e-3  # the head starts from nothing, and would lag at the body's rate
+_BATCH = 32
 _LEAST_POSTS = 16
 _VALID_POSTS = 300, 1500
 _ATTENTION_DROPOUTS = ("self.dropout", "attention.dropout", "attention_dropout", "attn_dropout")
@@ -31,7 +33,6 @@ def fine_tune(
     *,
     token_budget: int | None = None,
     frozen_layers: int = 0,
-    batch_size: int = 32,
 ) -> str:
     """Returns the head, whose one input is the tuned transformer's vector.
 
@@ -41,9 +42,9 @@ def fine_tune(
     """
     spec = replace(spec, chunk_tokens=most_tokens, max_chunks=1)
     device = seeded_device(shop)
-    chunks = _chunks(shop, spec)
+    epochs, used = _affordable(shop, spec, epochs, token_budget)
+    chunks = {split: token_ids(posts, spec) for split, posts in used.splits.items()}
     lengths = {split: list(map(len, each)) for split, each in chunks.items()}
-    epochs, places = _affordable(lengths, epochs, token_budget if device == "cpu" else None)
     body = _body(spec, device, dropout, frozen_layers)
     head = _head(shop, body.config.hidden_size).to(device)
     scale = math.sqrt(head.in_features)
@@ -59,13 +60,13 @@ def fine_tune(
         {"params": [each for each in learnt.values() if each.ndim == 1], "weight_decay": 0.0},
         {"params": list(head.parameters()), "lr": _HEAD_RATE},
     ]
-    schedule = Schedule(epochs, learning_rate, batch_size_for(shop, batch_size), decay=True)
+    schedule = Schedule(epochs, learning_rate, batch_size_for(shop, _BATCH), decay=True)
     model = torch.nn.ModuleList([body, head])
-    best = descend(shop, spec.name, model, forward, schedule, lengths=lengths, places=places, groups=groups)
+    best = descend(used, spec.name, model, forward, schedule, lengths=lengths, groups=groups)
     shop.note(
         f"Fine-tuned {spec.name} ({body.config.num_hidden_layers} layers, "
         f"{len(layers_of(body)[:frozen_layers])} frozen) at a rate of {learning_rate:g} on the first "
-        f"{most_tokens} tokens of {len(places['train']):,} of {len(chunks['train']):,} posts. "
+        f"{most_tokens} tokens of {len(used.train.examples):,} of {len(shop.train.examples):,} posts. "
         f"Kept epoch {best.epoch} of {epochs}: validation loss {best.loss:.3f}."
     )
     changed = {name: array_of(each, np.float16) for name, each in learnt.items()}
@@ -74,25 +75,14 @@ def fine_tune(
     return shop.add("tuned-head", "logistic.v1", [tuned], weights=weights)
 
 
-def _chunks(shop: Workshop, spec: EncoderSpec) -> dict[Split, list[list[int]]]:
-    chunker = Chunker(spec)
-    train, valid = (
-        chunker.chunk([analysis.encoder_text() for analysis in posts.analyses]).chunks
-        for posts in (shop.train, shop.valid)
-    )
-    return {"train": train, "valid": valid}
-
-
-def _affordable(
-    lengths: dict[Split, list[int]], epochs: int, budget: int | None
-) -> tuple[int, dict[Split, list[int]]]:
-    """The epochs, and the posts of each split, that the budget allows."""
-    posts, tokens = len(lengths["train"]), sum(lengths["train"])
-    if budget:
+def _affordable(shop: Workshop, spec: EncoderSpec, epochs: int, budget: int | None) -> tuple[int, Workshop]:
+    """The epochs, and the posts, that the budget allows."""
+    posts = len(shop.train.examples)
+    if budget and shop.on_cpu:
+        tokens = sum(map(len, token_ids(shop.train, spec)))
         epochs = max(1, min(epochs, budget // tokens))
         posts = max(_LEAST_POSTS, min(posts, posts * budget // tokens))
-    counts: dict[Split, int] = {"train": posts, "valid": int(np.clip(posts // 4, *_VALID_POSTS))}
-    return epochs, {split: torch.randperm(len(lengths[split]))[:n].tolist() for split, n in counts.items()}
+    return epochs, sampled(shop, posts, int(np.clip(posts // 4, *_VALID_POSTS)))
 
 
 def _body(spec: EncoderSpec, device: str, dropout: float, frozen_layers: int) -> Any:

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from fnd.models.parts import Matrix
 from fnd.training.fitting.descent import Schedule, array_of, batch_size_for, descend, seeded_device
-from fnd.training.workshop import Split, Workshop
+from fnd.training.workshop import Workshop
 
 _EPOCHS = 20
 _RATE = 1e-3
@@ -20,10 +20,9 @@ def fit_gate(shop: Workshop, first: str, second: str, size: int) -> str:
     """Each input is scaled to a usual length of 1 for training, and the stored projections allow for it."""
     device = seeded_device(shop)
     scales = {name: _usual_length(shop.output(name, "train")) for name in (first, second)}
-    splits: tuple[Split, ...] = ("train", "valid")
     rows = {
         split: [(shop.output(name, split) / scale).astype(np.float32) for name, scale in scales.items()]
-        for split in splits
+        for split in shop.splits
     }
     model = _Fusion([each.shape[1] for each in rows["train"]], size).to(device)
     schedule = Schedule(_EPOCHS, _RATE, batch_size_for(shop, 128))

@@ -1,6 +1,7 @@
 """Word vectors from a text file, such as GloVe's: on each line a word, then its numbers."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Generator, Iterable, Iterator
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,10 @@ from fnd.training.fitting.preprocessing import training_words
 from fnd.training.fitting.word_vectors import add_word_vectors
 from fnd.training.workshop import Workshop
 
+Entry = tuple[str, NDArray[np.float32]]
+
 _COMMON_WORDS = 20_000
+_FORMAT = "Give a plain text file, not a zipped or binary one, with lines such as `the 0.418 -0.249 …`"
 
 
 def fit_glove(shop: Workshop, preprocessing: Preprocessing, path: Path) -> str:
@@ -25,19 +29,32 @@ def fit_glove(shop: Workshop, preprocessing: Preprocessing, path: Path) -> str:
     return add_word_vectors(shop, "glove", preprocessing, list(vectors), weights)
 
 
+def check_vectors(path: Path) -> None:
+    """Reads the first vector alone, so that a wrong file is refused before any work."""
+    with closing(_read(path, ())) as entries:
+        if next(entries, None) is None:
+            raise InputError(f"{path} holds no word vectors. {_FORMAT}")
+
+
 def read_vectors(path: Path, wanted: Container[str]) -> dict[str, NDArray[np.float32]]:
     """Words are put in lower case, and the first spelling wins."""
     vectors: dict[str, NDArray[np.float32]] = {}
-    try:
-        with path.open(encoding="utf-8-sig", errors="replace", newline="\n") as lines:
-            for word, vector in _entries(lines, wanted):
-                vectors.setdefault(word, vector)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot read word vectors from {path}: {error}") from None
+    for word, vector in _read(path, wanted):
+        vectors.setdefault(word, vector)
     return vectors
 
 
-def _entries(lines: Iterable[str], wanted: Container[str]) -> Iterator[tuple[str, NDArray[np.float32]]]:
+def _read(path: Path, wanted: Container[str]) -> Generator[Entry, None, None]:
+    try:
+        with path.open(encoding="utf-8-sig", errors="replace", newline="\n") as lines:
+            yield from _entries(lines, wanted)
+    except OSError as error:
+        raise InputError(f"cannot read word vectors from {path}: {error.strerror}") from None
+    except ValueError as error:
+        raise InputError(f"cannot read word vectors from {path}: {error}. {_FORMAT}") from None
+
+
+def _entries(lines: Iterable[str], wanted: Container[str]) -> Iterator[Entry]:
     size = 0
     for number, line in enumerate(lines, 1):
         word, _, rest = line.lower().partition(" ")
@@ -46,11 +63,14 @@ def _entries(lines: Iterable[str], wanted: Container[str]) -> Iterator[tuple[str
         numbers = rest.split()
         if number == 1 and word.isdigit() and len(numbers) == 1:
             continue  # the header of word2vec's format: how many words, and their size
-        size = size or len(numbers)
-        if len(numbers) > size and _vector(numbers[:1]) is None:
+        if size and len(numbers) > size and _vector(numbers[:1]) is None:
             continue  # some of GloVe's words have spaces in them, which ours never do
-        if (vector := _vector(numbers)) is None or len(vector) != size:
-            raise ValueError(f"line {number} is not a word followed by {size or 'its'} numbers")
+        if (vector := _vector(numbers)) is None:
+            raise ValueError(f"line {number} is not a word followed by numbers")
+        if len(vector) != (size := size or len(vector)):
+            raise ValueError(f"line {number} has a vector of size {len(vector)}, after some of size {size}")
+        if size < 2:
+            raise ValueError(f"line {number} has one number, which is no vector")
         yield word, vector
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from fnd.models.kinds.landmarks import directions, nearness
 from fnd.models.parts import Matrix
-from fnd.training.linear_fit import fit_logistic, log_loss
+from fnd.training.log_loss import fit_logistic, log_loss
 from fnd.training.workshop import Workshop
 
 _MOST_LANDMARKS = 3000

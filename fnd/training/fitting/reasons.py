@@ -19,7 +19,7 @@ def embedded_reasons(shop: Workshop, spec: EncoderSpec, most: int) -> dict[int, 
     # The same posts under every seed, and under a higher `most`, so that their reasons are already on disk.
     places = random.Random(0).sample(range(len(examples)), len(examples))[:most]
     posts = [(analyses[place].encoder_text(), examples[place].fake) for place in places]
-    written = reasons_for(chat, posts, shop.settings.home.expanduser() / "reasons", shop.console)
+    written = reasons_for(chat, posts, shop.settings.home.expanduser() / "reasons")
     usable = {place: reason for place, reason in zip(places, written, strict=True) if reason}
     shop.note(
         f"{chat.model} was asked for reasons on {len(places):,} of {len(examples):,} training posts, and "

@@ -26,15 +26,11 @@ def fit_recurrent(
     dropout: float = 0.3,
     epochs: int = 10,
     learning_rate: float = 3e-3,
-    batch_size: int | None = None,
     most_words: int = 128,
 ) -> str:
     """Reads a post's first `most_words`. Words seen only once teach it what to make of unknown ones."""
     device, read = seeded_device(shop), WordReader(preprocessing)
-    words: dict[Split, list[list[str]]] = {
-        "train": read(shop.train.analyses),
-        "valid": read(shop.valid.analyses),
-    }
+    words = {split: read(posts.analyses) for split, posts in shop.splits.items()}
     counts = Counter(word for text in words["train"] for word in text[:most_words])
     places = places_of([word for word, count in counts.most_common(_VOCABULARY) if count > 1])
     ids = {split: [word_ids(text, places, most_words) for text in texts] for split, texts in words.items()}
@@ -44,7 +40,7 @@ def fit_recurrent(
     def forward(split: Split, batch: list[int]) -> Any:
         return model([ids[split][place] for place in batch])
 
-    schedule = Schedule(epochs, learning_rate, batch_size or batch_size_for(shop, 64))
+    schedule = Schedule(epochs, learning_rate, batch_size_for(shop, 64))
     lengths = {split: list(map(len, texts)) for split, texts in ids.items()}
     best = descend(shop, cell.upper(), model, forward, schedule, lengths=lengths)
     shop.note(

@@ -26,10 +26,7 @@ class ShareTrees(NamedTuple):
 
 def share_trees(shop: Workshop, nodes: int) -> ShareTrees | None:
     """None unless both splits have shares: one teaches the network, and the other weighs its signal."""
-    graphs: dict[Split, dict[int, ShareGraph]] = {
-        "train": _graphs(shop.train, nodes),
-        "valid": _graphs(shop.valid, nodes),
-    }
+    graphs = {split: _graphs(posts, nodes) for split, posts in shop.splits.items()}
     if not all(graphs.values()):
         return None
     scalings = {

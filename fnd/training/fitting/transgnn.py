@@ -15,7 +15,6 @@ from fnd.models.transgnn import HIDDEN_WIDTH, TransGNN
 from fnd.training.fitting.descent import Schedule, array_of, descend, seeded_device
 from fnd.training.fitting.features import fit_features
 from fnd.training.fitting.share_trees import ShareTrees
-from fnd.training.prepared import Prepared
 from fnd.training.workshop import Split, Workshop
 
 # Short beside a tree's input, or the network learns the training stories by heart before it reads a tree.
@@ -75,7 +74,7 @@ class _Learner(torch.nn.Module):  # type: ignore[misc]
         super().__init__()
         train, valid = (
             shop.output(content, split) if content else np.empty((len(posts.examples), 0))
-            for split, posts in _splits(shop)
+            for split, posts in shop.splits.items()
         )
         self.centre = train.mean(axis=0)
         self.factor = _CONTENT_LENGTH / max(1e-3, float(np.sqrt(train.var(axis=0).sum())))
@@ -121,10 +120,6 @@ class _Learner(torch.nn.Module):  # type: ignore[misc]
         return (
             1 - functional.cosine_similarity(self.to_reason(self.model.hidden(inputs[rows])), reasons).mean()
         )
-
-
-def _splits(shop: Workshop) -> list[tuple[Split, Prepared]]:
-    return [("train", shop.train), ("valid", shop.valid)]
 
 
 def _tensor(values: Matrix, device: str) -> Tensor:

@@ -6,15 +6,20 @@ from typing import Annotated
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from fnd.encoders.chunker import Chunker
-from fnd.encoders.devices import chosen_device
 from fnd.encoders.spec import EncoderSpec, pinned
 from fnd.training.fitting.blending import fit_blend
 from fnd.training.fitting.fine_tuning import fine_tune
 from fnd.training.fitting.kernel import fit_kernel_head
 from fnd.training.fitting.marks import fit_marks
 from fnd.training.fitting.pretrained import add_pretrained
-from fnd.training.recipe import MULTILINGUAL, MULTILINGUAL_REVISION, WHOLE_MINILM, Recipe
+from fnd.training.fitting.tokens import token_ids
+from fnd.training.recipe import (
+    MULTILINGUAL,
+    MULTILINGUAL_REVISION,
+    WHOLE_MINILM,
+    Count,
+    Recipe,
+)
 from fnd.training.workshop import Workshop
 
 _E5 = EncoderSpec("intfloat/e5-small-v2", "ffb93f3bd4047442299a41ebb6fa998a38507c52")
@@ -29,7 +34,7 @@ class Options(Struct, forbid_unknown_fields=True):
     tokens: Annotated[int, Meta(ge=1000)] = 600_000
     tuning_tokens: Annotated[int, Meta(ge=1000)] = 300_000
     encoder: str | None = None
-    layers: Annotated[int, Meta(ge=1)] | None = None
+    layers: Count | None = None
 
 
 def recipe(options: Options) -> Recipe:
@@ -37,7 +42,7 @@ def recipe(options: Options) -> Recipe:
 
 
 def _build(options: Options, shop: Workshop) -> str:
-    english, on_cpu = shop.languages == ["en"], chosen_device(shop.hardware.device) == "cpu"
+    english, on_cpu = shop.languages == ["en"], shop.on_cpu
     small = pinned(options.encoder) if options.encoder else _E5 if english else _MULTILINGUAL
     length, tokens = _reading(shop, small, options.tokens if on_cpu else None)
     frozen, tuned, rate = [small], small, 1e-4
@@ -62,7 +67,6 @@ def _build(options: Options, shop: Workshop) -> str:
 
 def _reading(shop: Workshop, spec: EncoderSpec, budget: int | None) -> tuple[int, int]:
     """The tokens to read of each post, and how many that makes in all."""
-    chunker = Chunker(replace(spec, chunk_tokens=_LENGTHS[0], max_chunks=1))
-    sizes = list(map(len, chunker.chunk([each.encoder_text() for each in shop.train.analyses]).chunks))
+    sizes = list(map(len, token_ids(shop.train, replace(spec, chunk_tokens=_LENGTHS[0], max_chunks=1))))
     choices = [(length, sum(min(length, size) for size in sizes)) for length in _LENGTHS]
     return next((each for each in choices if budget is None or each[1] <= budget), choices[-1])

@@ -14,10 +14,9 @@ from fnd.training.fitting.pretrained import add_pretrained, keep_within
 from fnd.training.fitting.terms import fit_terms
 from fnd.training.fitting.two_layer import fit_two_layer
 from fnd.training.fitting.word_vectors import fit_word2vec
-from fnd.training.recipe import MULTILINGUAL, MULTILINGUAL_REVISION, Recipe
+from fnd.training.recipe import BERT, MULTILINGUAL, MULTILINGUAL_REVISION, Count, Recipe
 from fnd.training.workshop import Workshop
 
-_BERT = "google-bert/bert-base-uncased@86b5e0934494bd15c9632b12f734a8a67f723594"
 _LLM = "HuggingFaceTB/SmolLM2-135M-Instruct@12fd25f77366fa6b3b4b768ec3050bf629380bac"
 _FEATURES = ("paraphrase", "subjectivity", "sentiment", "unusual", "inappropriate")
 _FACT_CONFIRMATION = (
@@ -25,18 +24,16 @@ _FACT_CONFIRMATION = (
     "learn no weight. It lowers the risk through the `claims` signal, and is 0 while no claims are loaded."
 )
 
-_Count = Annotated[int, Meta(ge=1)]
-
 
 class Options(Struct, forbid_unknown_fields=True):
     embedding: Literal["tfidf", "word2vec", "bert", "llm"] = "llm"
     features: bool = True
-    seeds: _Count = 5
-    hidden: _Count = 64
+    seeds: Count = 5
+    hidden: Count = 64
     model: str | None = None
-    layers: _Count | None = None
+    layers: Count | None = None
     most_tokens: Annotated[int, Meta(ge=8, le=512)] = 64
-    token_budget: _Count = 150_000
+    token_budget: Count = 150_000
 
 
 def recipe(options: Options) -> Recipe:
@@ -51,7 +48,7 @@ def _build(options: Options, shop: Workshop) -> str:
         shop.note(_FACT_CONFIRMATION)
     seeds = range(shop.seed, shop.seed + options.seeds)
     heads = [fit_two_layer(shop, inputs, options.hidden, seed=seed) for seed in seeds]
-    accuracies = [np.mean((shop.log_odds(head) > 0) == shop.valid.fake) for head in heads]
+    accuracies = list(map(shop.accuracy, heads))
     aucs = [roc_auc_score(shop.valid.fake, shop.log_odds(head)) for head in heads]
     shop.note(
         f"`{options.embedding}` {'with' if options.features else 'without'} the features, on the validation "
@@ -79,6 +76,6 @@ def _transformer(options: Options, shop: Workshop) -> EncoderSpec:
     english = shop.languages == ["en"]
     if options.embedding == "llm" and not english and not options.model:
         shop.note("This LLM learnt from English: name a multilingual one in the option `model`.")
-    bert = _BERT if english else f"{MULTILINGUAL}@{MULTILINGUAL_REVISION}"
+    bert = BERT if english else f"{MULTILINGUAL}@{MULTILINGUAL_REVISION}"
     spec = pinned(options.model or (bert if options.embedding == "bert" else _LLM), options.layers)
     return replace(spec, chunk_tokens=options.most_tokens, max_chunks=1)

@@ -7,7 +7,6 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 from sklearn.model_selection import ParameterGrid, ParameterSampler
 
-from fnd.encoders.devices import chosen_device
 from fnd.encoders.spec import pinned, weights_folder
 from fnd.errors import SetupError
 from fnd.models.words import headline_of
@@ -17,7 +16,8 @@ from fnd.training.fitting.preprocessing import lemmas_without_stop_words, traini
 from fnd.training.fitting.recurrent import fit_recurrent
 from fnd.training.fitting.terms import fit_terms
 from fnd.training.fitting.trees import fit_forest, fit_lightgbm
-from fnd.training.recipe import Recipe
+from fnd.training.progress import say
+from fnd.training.recipe import Count, Recipe
 from fnd.training.sample import balanced, changed
 from fnd.training.search import Choice, Found, search
 from fnd.training.workshop import Workshop
@@ -58,11 +58,11 @@ _CPU_GRU_TRIALS, _CPU_GRU_SEARCH_POSTS, _CPU_GRU_WORDS = 3, 2000, 600_000
 
 class Options(Struct, forbid_unknown_fields=True):
     model: Literal["best", "logistic", "forest", "lightgbm", "gru", "albert"] = "best"
-    terms: Annotated[int, Meta(ge=1)] = 1000
+    terms: Count = 1000
     trials: Annotated[int, Meta(ge=1, le=50)] | None = None
     albert: str = "albert/albert-base-v2@8e2f239c5f8a2c0f253781ca60135db913e5c80c"
-    layers: Annotated[int, Meta(ge=1)] | None = None
-    token_budget: Annotated[int, Meta(ge=1)] = 30_000
+    layers: Count | None = None
+    token_budget: Count = 30_000
 
 
 def recipe(options: Options) -> Recipe:
@@ -72,7 +72,7 @@ def recipe(options: Options) -> Recipe:
 def _build(options: Options, shop: Workshop) -> str:
     found = {}
     for model in _models(shop, options):
-        shop.console.print(f"Searching for the settings of {model}")
+        say(f"Searching for the settings of {model}")
         found[model] = best = _search(shop, options, model)
         shop.note(
             f"{model}: validation weighted F1 {best.f1:.3f}, best of {best.tried} ({best.described()})."
@@ -96,8 +96,7 @@ def _models(shop: Workshop, options: Options) -> list[str]:
 def _search(shop: Workshop, options: Options, model: str) -> Found:
     if model in _GRIDS:
         return _search_grid(shop, options, model)
-    on_cpu = chosen_device(shop.hardware.device) == "cpu"
-    return (_search_gru if model == "gru" else _search_albert)(shop, options, on_cpu)
+    return (_search_gru if model == "gru" else _search_albert)(shop, options)
 
 
 def _search_grid(shop: Workshop, options: Options, model: str) -> Found:
@@ -109,22 +108,22 @@ def _search_grid(shop: Workshop, options: Options, model: str) -> Found:
     return search(shop, partial(_FITTERS[model], inputs=[terms]), grid, most_posts)
 
 
-def _search_gru(shop: Workshop, options: Options, on_cpu: bool) -> Found:
+def _search_gru(shop: Workshop, options: Options) -> Found:
     words = lemmas_without_stop_words(shop, headline=True)
 
     def fit(shop: Workshop, epochs: int, **settings: Any) -> str:
         read = sum(min(len(each), _MOST_WORDS) for each in training_words(shop, words))
-        if on_cpu and epochs > (most := max(1, _CPU_GRU_WORDS // read)):
+        if shop.on_cpu and epochs > (most := max(1, _CPU_GRU_WORDS // read)):
             shop.note(f"On a CPU the GRU's {epochs} epochs are cut to {most}.")
             epochs = most
         weighted = changed(shop, balanced)
         return fit_recurrent(weighted, "gru", words, epochs=epochs, most_words=_MOST_WORDS, **settings)
 
-    choices = _drawn(shop, _GRU_RANGES, options.trials or (_CPU_GRU_TRIALS if on_cpu else _GPU_TRIALS))
-    return search(shop, fit, choices, _CPU_GRU_SEARCH_POSTS if on_cpu else None)
+    choices = _drawn(shop, _GRU_RANGES, options.trials or (_CPU_GRU_TRIALS if shop.on_cpu else _GPU_TRIALS))
+    return search(shop, fit, choices, _CPU_GRU_SEARCH_POSTS if shop.on_cpu else None)
 
 
-def _search_albert(shop: Workshop, options: Options, on_cpu: bool) -> Found:
+def _search_albert(shop: Workshop, options: Options) -> Found:
     spec = pinned(options.albert, options.layers)
 
     def fit(shop: Workshop, **settings: Any) -> str:
@@ -136,7 +135,9 @@ def _search_albert(shop: Workshop, options: Options, on_cpu: bool) -> Found:
         shop.parts[tuned] = replace(shop.parts[tuned], kind="headline-transformer.v1")
         return head
 
-    return search(shop, fit, _drawn(shop, _ALBERT_RANGES, options.trials or (1 if on_cpu else _GPU_TRIALS)))
+    return search(
+        shop, fit, _drawn(shop, _ALBERT_RANGES, options.trials or (1 if shop.on_cpu else _GPU_TRIALS))
+    )
 
 
 def _drawn(shop: Workshop, ranges: Choice, count: int) -> list[Choice]:

@@ -8,25 +8,25 @@ from typing import Annotated
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from fnd.encoders.devices import chosen_device
 from fnd.encoders.spec import EncoderSpec, pinned
 from fnd.errors import InputError, SetupError
 from fnd.training.fitting.doc2vec import fit_doc2vec
 from fnd.training.fitting.gate import fit_gate
-from fnd.training.fitting.glove import fit_glove
+from fnd.training.fitting.glove import check_vectors, fit_glove
 from fnd.training.fitting.preprocessing import lemmas_without_stop_words, training_words
 from fnd.training.fitting.pretrained import add_pretrained
 from fnd.training.fitting.terms import fit_terms
 from fnd.training.fitting.word_vectors import fit_fasttext, fit_word2vec
+from fnd.training.progress import say
 from fnd.training.ranking import Measured, measure, measure_transformer, ranking_table
-from fnd.training.recipe import MINILM, MINILM_REVISION, Recipe
+from fnd.training.recipe import BERT, DISTILBERT, MINILM, MINILM_REVISION, ROBERTA, Count, Recipe
 from fnd.training.workshop import Workshop
 
 _TRANSFORMERS = {
-    "bert": "google-bert/bert-base-uncased@86b5e0934494bd15c9632b12f734a8a67f723594",
-    "roberta": "FacebookAI/roberta-base@e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+    "bert": BERT,
+    "roberta": ROBERTA,
     "deberta": "microsoft/deberta-v3-base",
-    "distilbert": "distilbert/distilbert-base-uncased@12040accade4e8a0f71eabdb258fecc2e7e948be",
+    "distilbert": DISTILBERT,
     "bertweet": "vinai/bertweet-base",
     "sbert": f"{MINILM}@{MINILM_REVISION}",
 }
@@ -40,7 +40,7 @@ class Options(Struct, forbid_unknown_fields=True):
     embeddings: str = ",".join(EMBEDDINGS)
     glove: str = ""
     models: str = ""
-    layers: Annotated[int, Meta(ge=1)] | None = None
+    layers: Count | None = None
     sample: Annotated[int, Meta(ge=10)] = 150
     size: Annotated[int, Meta(ge=1, le=1024)] = 64
 
@@ -49,8 +49,8 @@ def recipe(options: Options) -> Recipe:
     names = _items(options.embeddings)
     if len(names) < 2 or not set(names) <= set(EMBEDDINGS):
         raise InputError(f"`embeddings` must list two or more of {', '.join(EMBEDDINGS)}")
-    if options.glove and not Path(options.glove).is_file():
-        raise InputError(f"there is no vectors file {options.glove}")
+    if options.glove:
+        check_vectors(Path(options.glove))
     return Recipe("safe", partial(_build, options, names, _models(options)))
 
 
@@ -94,13 +94,13 @@ def _rank(
 ) -> tuple[dict[str, str], list[tuple[str, Measured]], dict[str, str]]:
     """The parts that are ready, the figures from best to worst, and why the others were not run."""
     fitters = _fitters(shop, options.glove)
-    sample = options.sample if chosen_device(shop.hardware.device) == "cpu" else None
+    sample = options.sample if shop.on_cpu else None
     parts, figures, absent = {}, {}, {}
     for name in EMBEDDINGS:
         if name not in names:
             absent[name] = "not among `embeddings`"
             continue
-        shop.console.print(f"Measuring {name}")
+        say(f"Measuring {name}")
         if name in fitters:
             parts[name], _, figures[name] = measure(shop, fitters[name])
         elif name not in models:

@@ -12,7 +12,7 @@ from fnd.training.fitting.pretrained import add_pretrained
 from fnd.training.fitting.reasons import embedded_reasons
 from fnd.training.fitting.share_trees import share_trees
 from fnd.training.fitting.transgnn import fit_transgnn
-from fnd.training.recipe import MINILM, MINILM_REVISION, Recipe
+from fnd.training.recipe import MINILM, MINILM_REVISION, Count, Recipe
 from fnd.training.workshop import Workshop
 
 _NO_SHARES = "the training and validation posts must both include some with `shares`"
@@ -24,9 +24,9 @@ class Options(Struct, forbid_unknown_fields=True):
     reasons: Annotated[int, Meta(ge=0)] = 200
     reason_weight: Annotated[float, Meta(gt=0, le=100)] = 0.5
     nodes: Annotated[int, Meta(ge=1, le=10_000)] = 32
-    epochs: Annotated[int, Meta(ge=1)] = 12
+    epochs: Count = 12
     encoder: str = f"{MINILM}@{MINILM_REVISION}"
-    layers: Annotated[int, Meta(ge=1)] | None = None
+    layers: Count | None = None
 
 
 def recipe(options: Options) -> Recipe:

@@ -3,7 +3,6 @@
 from functools import partial
 from typing import Annotated
 
-import numpy as np
 from msgspec import Meta, Struct
 
 from fnd.encoders.spec import pinned
@@ -12,7 +11,7 @@ from fnd.training.fitting.fine_tuning import fine_tune
 from fnd.training.fitting.logistic import fit_logistic_head
 from fnd.training.fitting.recurrent import fit_recurrent
 from fnd.training.fitting.terms import fit_terms
-from fnd.training.recipe import Recipe
+from fnd.training.recipe import DISTILBERT, ROBERTA, Count, Recipe
 from fnd.training.workshop import Workshop
 
 WEIGHTED_MEAN = Combiner(
@@ -20,19 +19,17 @@ WEIGHTED_MEAN = Combiner(
 )
 _WEAK_PENALTY = 10.0  # with the usual 1 its probabilities hug a half, and it would hardly vote
 
-_Count = Annotated[int, Meta(ge=1)]
-
 
 class Options(Struct, forbid_unknown_fields=True):
     spacy: str = "en_core_web_sm"
-    distilbert: str = "distilbert/distilbert-base-uncased@12040accade4e8a0f71eabdb258fecc2e7e948be"
-    roberta: str = "FacebookAI/roberta-base@e2da8e2f811d1448a5b465c236feacd80ffbac7b"
-    layers: _Count | None = None
-    tuned_layers: _Count = 4
-    epochs: _Count = 3
+    distilbert: str = DISTILBERT
+    roberta: str = ROBERTA
+    layers: Count | None = None
+    tuned_layers: Count = 4
+    epochs: Count = 3
     learning_rate: Annotated[float, Meta(gt=0)] = 5e-5
     most_tokens: Annotated[int, Meta(ge=8, le=512)] = 64
-    token_budget: _Count = 60_000
+    token_budget: Count = 60_000
 
 
 def recipe(options: Options) -> Recipe:
@@ -58,9 +55,6 @@ def _build(options: Options, shop: Workshop) -> str:
         )
         voters.append((spec.name, head))
     vote = shop.add("vote", "vote.v1", [head for _, head in voters])
-    accuracies = (
-        f"{label} {np.mean((shop.log_odds(head) > 0) == shop.valid.fake):.3f}"
-        for label, head in [*voters, ("their vote", vote)]
-    )
+    accuracies = (f"{label} {shop.accuracy(head):.3f}" for label, head in [*voters, ("their vote", vote)])
     shop.note(f"Accuracy on the validation posts: {', '.join(accuracies)}.")
     return vote

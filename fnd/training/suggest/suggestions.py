@@ -13,8 +13,9 @@ from fnd.explain.chat import Chat, UnusableReplyError
 from fnd.features.extractor import Extractor
 from fnd.features.parser import BLANK
 from fnd.pipeline.detector import Detector
+from fnd.training import metrics
 from fnd.training.examples import Example
-from fnd.training.suggest.gain import Column, Gain, Scored, measure_gain
+from fnd.training.suggest.gain import Column, Gain, measure_gain
 from fnd.training.suggest.proposals import Proposal, ask_for_features, to_proposal, to_toml
 
 POSTS_A_ROUND = 12
@@ -32,8 +33,7 @@ class Suggestion(Struct, frozen=True):
 
 class _Assessed(NamedTuple):
     examples: list[Example]
-    flagged: list[bool]
-    scored: Scored
+    scored: metrics.Assessed
 
 
 def suggest(
@@ -70,18 +70,16 @@ def _unseen(validation: Sequence[Example], examples: Sequence[Example]) -> list[
 
 
 def _assess(detector: Detector, examples: Sequence[Example], source: str) -> _Assessed:
-    verdicts = detector.stream(each.post for each in examples)
-    rows = [(e, v.flagged, v.risk) for e, v in zip(examples, verdicts, strict=True) if v.risk is not None]
-    if len({example.fake for example, *_ in rows}) < 2:
+    found = metrics.assess(detector, examples) if examples else None
+    if not found or len(set(found.fake)) < 2:
         raise InputError(f"{source} needs both fake and real posts that the bundle can assess")
-    kept, flagged, risks = map(list, zip(*rows, strict=True))
-    return _Assessed(kept, flagged, Scored(np.array(risks), np.array([each.fake for each in kept])))
+    return _Assessed([examples[place] for place in found.places], found)
 
 
 def _misjudged(assessed: _Assessed) -> list[Example]:
     """Missed fakes and wrong flags by turns, the worst first."""
     by_risk = np.argsort(assessed.scored.risks, kind="stable")
-    wrong = [assessed.examples[i] for i in by_risk if assessed.examples[i].fake != assessed.flagged[i]]
+    wrong = [assessed.examples[i] for i in by_risk if assessed.examples[i].fake != assessed.scored.flagged[i]]
     pairs = zip_longest(
         (each for each in wrong if each.fake), (each for each in wrong[::-1] if not each.fake)
     )
