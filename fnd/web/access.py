@@ -22,7 +22,7 @@ from fastapi.routing import APIRoute, iter_route_contexts
 from starlette.types import Message
 
 from fnd.errors import ForbiddenError, SetupError
-from fnd.review.users.accounts import Role, User, user_with_token
+from fnd.review.users.accounts import ROLES, Role, User, user_with_token
 from fnd.web import sessions
 from fnd.web.state import database_of
 
@@ -52,9 +52,13 @@ class Guard:
         if self.roles is not None:
             user = request.state.user = await run_in_threadpool(self._identify, request, token)
             if user.role not in self.roles:
-                raise ForbiddenError(f"this needs the role {' or '.join(sorted(self.roles))}")
+                raise ForbiddenError(f"this needs the role {self._named_roles()}")
         if token is None and request.method not in ("GET", "HEAD"):
             await sessions.check_csrf(request)
+
+    def _named_roles(self) -> str:
+        *others, last = (role for role in ROLES if role in (self.roles or ()))
+        return f"{', '.join(others)} or {last}" if others else last
 
     def _identify(self, request: Request, token: str | None) -> User:
         if token is not None:

@@ -1,5 +1,6 @@
 """From a failure to a response: one JSON shape for the API, and a page for a browser."""
 
+import re
 from typing import NamedTuple
 from urllib.parse import urlencode
 
@@ -41,6 +42,8 @@ CODES = {
 _OUTAGES = (errors.UnavailableError, errors.SetupError, PoolTimeoutError)
 _RETRY_SECONDS = 5
 _MAX_MESSAGE_LENGTH = 500
+_NO_PAGE = "no page has this address"
+_PAGE_OF_FORM = re.compile(r"/(?:cases|decisions)/\d+")
 
 log = structlog.get_logger(__name__)
 
@@ -57,9 +60,10 @@ def handle_failures(app: FastAPI) -> None:
 
 
 def answer_failure(request: Request, error: Exception) -> Response:
-    status, message, headers = _failure(error)
+    wants_page = _wants_page(request)
+    status, message, headers = (wants_page and _bad_address(error)) or _failure(error)
     message = storable(message[:_MAX_MESSAGE_LENGTH])
-    if not _wants_page(request):
+    if not wants_page:
         body = {"code": CODES.get(status, "error"), "message": message}
         return JSONResponse({"error": body}, status, headers)
     if status == 401:
@@ -67,6 +71,19 @@ def answer_failure(request: Request, error: Exception) -> Response:
     response = pages.error_page(request, status, message)
     response.headers.update(headers)
     return response
+
+
+def _bad_address(error: Exception) -> Failure | None:
+    """The framework's words for these are written for programmers."""
+    if isinstance(error, RequestValidationError):
+        place, name = (error.errors()[0]["loc"][each] for each in (0, -1))
+        if place == "path":
+            return Failure(404, _NO_PAGE, {})
+        return Failure(422, f"the {'address' if place == 'query' else 'form'} has no valid “{name}”", {})
+    if isinstance(error, HTTPException) and error.status_code in (404, 405):
+        message = _NO_PAGE if error.status_code == 404 else "this address does not take that kind of request"
+        return Failure(error.status_code, message, dict(error.headers or {}))
+    return None
 
 
 def _failure(error: Exception) -> Failure:
@@ -80,12 +97,12 @@ def _failure(error: Exception) -> Failure:
     if isinstance(error, _OUTAGES):
         count(OUTAGES)
         log.warning("outage", reason=str(error))  # it names hosts, so the caller is not told
-        message = "fnd cannot work at the moment, and its log says why: try again shortly"
+        message = "the server cannot work at the moment, and its log says why: try again shortly"
         return Failure(503, message, {"Retry-After": str(_RETRY_SECONDS)})
     for kind, status in _STATUSES.items():
         if isinstance(error, kind):
             return Failure(status, str(error), {})
-    return Failure(500, "fnd failed unexpectedly, and its log says where", {})
+    return Failure(500, "the server failed unexpectedly, and its log says where", {})
 
 
 def _wants_page(request: Request) -> bool:
@@ -100,8 +117,10 @@ def _wants_page(request: Request) -> bool:
 
 
 def _login_address(request: Request) -> str:
-    if request.method != "GET":
-        return "/login"
+    """It leads back to the page that was asked for, or to that on which a decision was being written."""
     path = request.scope.get("raw_path", b"/").decode("latin-1")
+    if request.method != "GET":
+        page = _PAGE_OF_FORM.match(path)
+        return "/login?" + urlencode({"next": page[0]}) if page else "/login"
     query = request.scope["query_string"].decode("latin-1")
     return "/login?" + urlencode({"next": f"{path}?{query}" if query else path})

@@ -6,7 +6,7 @@ from typing import Any
 from fastapi import Request, Response
 
 from fnd.errors import ForbiddenError
-from fnd.review.users import login as users_login
+from fnd.review.users import login
 from fnd.review.users.accounts import User
 from fnd.review.users.secrets import digest, new_secret
 from fnd.web.state import database_of, settings_of
@@ -16,31 +16,36 @@ BROWSER_COOKIE = "fnd_browser"
 CSRF_FIELD = "csrf"
 CSRF_HEADER = "X-CSRF-Token"
 
+_AGAIN = "go back, reload the form and send it again"  # reloading the refusal would only repeat it
 
-def log_in(request: Request, response: Response, name: str, password: str) -> User:
-    """Sets the cookie on `response`. Raises ForbiddenError or TooManyError, with a message for the form."""
+
+def log_in(request: Request, name: str, password: str) -> tuple[User, str]:
+    """The user and a new session. Raises ForbiddenError or TooManyError, with a message for the form."""
     database, seconds = database_of(request), settings_of(request).session_hours * 3600
     address = request.client.host if request.client else ""
-    user, session = users_login.log_in(database, name, password, address, _browser(request), seconds)
+    user, session = login.log_in(database, name, password, address, _browser(request), seconds)
     if previous := _session(request):
-        users_login.log_out(database, previous)
+        login.log_out(database, previous)
+    return user, session
+
+
+def hand_over(request: Request, response: Response, session: str) -> None:
     response.set_cookie(SESSION_COOKIE, session, **_attributes(request))
-    return user
 
 
 def log_out(request: Request, response: Response) -> None:
-    users_login.log_out(database_of(request), _session(request))
+    login.log_out(database_of(request), _session(request))
     response.delete_cookie(SESSION_COOKIE, **_attributes(request))
 
 
 def change_password(request: Request, user: User, present: str, new: str) -> None:
     """Keeps this session and ends the others. Raises InputError, ForbiddenError or TooManyError."""
-    users_login.change_password(database_of(request), user.name, present, new, _session(request))
+    login.change_password(database_of(request), user.name, present, new, _session(request))
 
 
 def session_user(request: Request) -> User | None:
     session = _session(request)
-    return users_login.user_with_session(database_of(request), session) if session else None
+    return login.user_with_session(database_of(request), session) if session else None
 
 
 def csrf_token(request: Request) -> str:
@@ -49,14 +54,19 @@ def csrf_token(request: Request) -> str:
 
 
 async def check_csrf(request: Request) -> None:
-    sent = request.headers.get(CSRF_HEADER) or (await request.form()).get(CSRF_FIELD)
+    # The body's cap is the only one: Starlette's own, on a field, is less than a post takes percent-encoded.
+    form = await request.form(max_part_size=request.state.guard.max_body_bytes)
+    sent = request.headers.get(CSRF_HEADER) or form.get(CSRF_FIELD)
     # A sibling subdomain can plant cookies, and so know the token, but cannot forge this header.
     is_ours = request.headers.get("Sec-Fetch-Site", "same-origin") in ("same-origin", "none")
-    if not (is_ours and isinstance(sent, str) and is_same(sent, csrf_token(request))):
-        raise ForbiddenError("this form has expired or came from another site: reload the page and try again")
+    if is_ours and not request.cookies.keys() & {SESSION_COOKIE, BROWSER_COOKIE}:
+        how = "use its https address, allow its cookies" if is_https(request) else "allow its cookies"
+        raise ForbiddenError(f"your browser kept no cookie from this site: {how}, {_AGAIN}")
+    if not (is_ours and isinstance(sent, str) and _is_same(sent, csrf_token(request))):
+        raise ForbiddenError(f"this form has expired or came from another site: {_AGAIN}")
 
 
-def is_same(sent: str, secret: str) -> bool:
+def _is_same(sent: str, secret: str) -> bool:
     return hmac.compare_digest(digest(sent), digest(secret))
 
 
@@ -65,7 +75,7 @@ def new_browser_cookie(request: Request) -> str | None:
     if not (secret := getattr(request.state, "new_browser", None)):
         return None
     carrier = Response()
-    carrier.set_cookie(BROWSER_COOKIE, secret, max_age=users_login.BROWSER_SECONDS, **_attributes(request))
+    carrier.set_cookie(BROWSER_COOKIE, secret, max_age=login.BROWSER_SECONDS, **_attributes(request))
     return carrier.headers["set-cookie"]
 
 

@@ -19,6 +19,11 @@ def settings_of(request: Request) -> Settings:
     return settings
 
 
+def wake(request: Request) -> None:
+    """Tells the server's threads that there is work."""
+    request.app.state.wake()
+
+
 # These are coroutines because FastAPI would hand a plain function to a thread.
 async def _database(request: Request) -> Database:
     return database_of(request)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import uvicorn
 from fastapi.testclient import TestClient
 
-from fnd.review.users import accounts as users
+from fnd.review.users import accounts
 from fnd.settings import Settings
 from fnd.web.app import create_app
 from fnd.web.listening import address_of, listen
@@ -22,7 +22,7 @@ class Site:
 
     def login(self, name, role=None):
         if name not in self.logins:
-            self.logins[name] = users.add_user(self.database, name, role or name, "fnd")
+            self.logins[name] = accounts.add_user(self.database, name, role or name, "fnd")
         return self.logins[name]
 
     def bearer(self, name, role=None):

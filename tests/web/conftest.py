@@ -3,7 +3,7 @@
 import pytest
 from argon2 import PasswordHasher
 
-from fnd.review.users import secrets as users_secrets
+from fnd.review.users import secrets
 from fnd.settings import Settings
 from fnd.store.schema import open_database
 from tests.web.clients import Site
@@ -12,8 +12,8 @@ from tests.web.clients import Site
 @pytest.fixture
 def quick_hashes(monkeypatch):
     """Real argon2, at its lowest cost."""
-    monkeypatch.setattr(users_secrets, "_HASHER", PasswordHasher(time_cost=1, memory_cost=8, parallelism=1))
-    users_secrets._decoy.cache_clear()
+    monkeypatch.setattr(secrets, "_HASHER", PasswordHasher(time_cost=1, memory_cost=8, parallelism=1))
+    secrets._decoy.cache_clear()
 
 
 @pytest.fixture

@@ -2,26 +2,23 @@
 
 import json
 import shutil
-import socket
-import threading
-from contextlib import contextmanager
 from urllib.parse import urlencode
 
 import pytest
-import uvicorn
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 from fnd.review import queue
 from fnd.review.deciding import appeals, decisions
-from fnd.review.notices import notice as notices
-from fnd.review.users import accounts as users
+from fnd.review.notices.notice import token_for
+from fnd.review.users import accounts
 from fnd.settings import Settings
 from fnd.store.database import Database
 from fnd.store.record import read_record
 from fnd.store.schema import upgrade
 from fnd.web.app import create_app
 from tests.conftest import require
+from tests.web.clients import on_loopback
 from tests.web.console import HOAX, HOSTILE, fill
 
 OFFLINE = [
@@ -42,19 +39,6 @@ def chromium():
         yield playwright.chromium.launch(executable_path=program, args=OFFLINE)
 
 
-@contextmanager
-def serving(app):
-    server = uvicorn.Server(uvicorn.Config(app, log_config=None, lifespan="off", ws="none"))
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        thread = threading.Thread(target=server.run, args=([listener],))
-        thread.start()
-        try:
-            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
-        finally:
-            server.should_exit = True
-            thread.join()
-
-
 class Site:
     def __init__(self, chromium, database, settings, address):
         self.chromium, self.database, self.settings, self.address = chromium, database, settings, address
@@ -72,14 +56,14 @@ class Site:
         page.goto(target)
         page.get_by_label("Name").fill(name)
         page.get_by_label("Password").fill(
-            users.add_user(self.database, name, ROLES[name], "test")["password"]
+            accounts.add_user(self.database, name, ROLES[name], "test")["password"]
         )
         page.keyboard.press("Enter")
         page.wait_for_url(f"**{target}")
         return page
 
     def notice(self, post_id):
-        return f"/notice/{notices.token_for(self.database, post_id)}"
+        return f"/notice/{token_for(self.database, post_id)}"
 
     def _note(self, message):
         """Chromium also logs each 4xx reply, which some tests ask for. One for a static file counts."""
@@ -89,12 +73,12 @@ class Site:
 
 
 @pytest.fixture
-def site(chromium):
+def site(chromium, quick_hashes):
     settings = Settings()
     with Database(settings) as database:
         upgrade(database)
         fill(database)
-        with serving(create_app(settings, database)) as address:
+        with on_loopback(create_app(settings, database)) as address:
             site = Site(chromium, database, settings, address)
             yield site
             for context in chromium.contexts:

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Depends
 from structlog.testing import capture_logs
 
 from fnd.errors import SetupError
-from fnd.review.users import accounts as users
+from fnd.review.users import accounts
 from fnd.settings import Settings
 from fnd.store.database import Database
 from fnd.web.access import MAX_BODY_BYTES, GuardedRoute, require_guards, with_token
@@ -57,7 +57,7 @@ def test_logging_out_and_revoking_end_a_session_on_the_server(lite):
     assert copy.get("/docs").status_code == 200
     client.post("/logout", data={"csrf": csrf_of(client, "/password")})
     assert [each.get("/docs").status_code for each in (copy, other)] == [401, 200]
-    users.revoke(lite.database, "admin", "fnd")
+    accounts.revoke(lite.database, "admin", "fnd")
     assert [each.get("/docs").status_code for each in (other, lite.api("admin"))] == [401, 401]
 
 

@@ -28,10 +28,11 @@ BY_TOKEN = {
         GET /v1/dead-letters, POST /v1/dead-letters/{id}/replay, POST /v1/erasures, PUT /v1/enforcement""",
 }
 BY_SESSION = {
-    "service moderator auditor admin": "GET /docs, GET /openapi.json",
+    "service moderator auditor admin": """
+        GET /, GET /docs, GET /openapi.json, GET /password, POST /password, POST /logout""",
     "moderator auditor admin": """
-        GET /, GET /queue, GET /cases/{key}, GET /decisions/{key}, GET /overview, GET /audit/post,
-        GET /check, POST /check, GET /password, POST /password, POST /logout""",
+        GET /queue, GET /cases/{key}, GET /decisions/{key}, GET /overview, GET /audit/post,
+        GET /check, POST /check""",
     "moderator admin": """
         POST /queue/next, POST /cases/{key}/take, POST /cases/{key}/renew, POST /cases/{key}/decision,
         POST /cases/{key}/skip, POST /cases/{key}/escalate, POST /decisions/{key}/undo""",

@@ -6,11 +6,8 @@ from typer.testing import CliRunner
 
 from fnd.cli.main import app
 from fnd.errors import ConflictError, ForbiddenError, InputError, NotFoundError, TooManyError
-from fnd.review.users import accounts as users
-from fnd.review.users import login as users_login
-from fnd.review.users import throttle as users_throttle
-from fnd.store.user_tables import known_browsers, login_attempts, sessions
-from fnd.store.user_tables import users as users_table
+from fnd.review.users import accounts, login, throttle
+from fnd.store.user_tables import known_browsers, login_attempts, sessions, users
 from fnd.store.verification import verify
 from tests.review.steps import audited
 from tests.store.steps import rows
@@ -21,7 +18,7 @@ pytestmark = pytest.mark.usefixtures("quick_hashes")
 def attempt(database, name, password, address="192.0.2.1", browser="new", seconds=60):
     """The session, or the type of the refusal."""
     try:
-        return users_login.log_in(database, name, password, address, browser, seconds)[1]
+        return login.log_in(database, name, password, address, browser, seconds)[1]
     except (ForbiddenError, TooManyError) as error:
         return type(error)
 
@@ -43,38 +40,38 @@ def test_bad_names_and_roles_are_refused(lite):
     lite.login("Ann", "admin")
     for name, role in [("fnd", "admin"), ("FND", "admin"), ("a b", "admin"), ("a\n", "admin"), ("b", "root")]:
         with pytest.raises(InputError):
-            users.add_user(lite.database, name, role, "fnd")
+            accounts.add_user(lite.database, name, role, "fnd")
     with pytest.raises(ConflictError):
-        users.add_user(lite.database, "aNN", "admin", "fnd")
+        accounts.add_user(lite.database, "aNN", "admin", "fnd")
     with pytest.raises(NotFoundError):
-        users.revoke(lite.database, "bob\0", "fnd")
+        accounts.revoke(lite.database, "bob\0", "fnd")
 
 
 def test_changes_take_effect_at_once_are_audited_and_store_no_secret(database):
-    first = users.add_user(database, "ann", "moderator", "root")
+    first = accounts.add_user(database, "ann", "moderator", "root")
     session = attempt(database, "ann", first["password"], browser="her browser")
-    stored = repr([rows(database, each) for each in (users_table, sessions, known_browsers, login_attempts)])
+    stored = repr([rows(database, each) for each in (users, sessions, known_browsers, login_attempts)])
     assert "$argon2id$" in stored
     assert not any(each in stored for each in (first["token"], first["password"], session, "192.0.2.1"))
 
-    users.change_role(database, "ann", "auditor", "root")
-    assert users_login.user_with_session(database, session) == ("ann", "auditor")
-    token = users.reset_token(database, "ann", "root")["token"]
-    assert [users.user_with_token(database, each) for each in (first["token"], token)] == [
+    accounts.change_role(database, "ann", "auditor", "root")
+    assert login.user_with_session(database, session) == ("ann", "auditor")
+    token = accounts.reset_token(database, "ann", "root")["token"]
+    assert [accounts.user_with_token(database, each) for each in (first["token"], token)] == [
         None,
         ("ann", "auditor"),
     ]
-    password = users.reset_password(database, "ann", "root")["password"]
-    assert users_login.user_with_session(database, session) is None
+    password = accounts.reset_password(database, "ann", "root")["password"]
+    assert login.user_with_session(database, session) is None
     assert attempt(database, "ann", first["password"]) is ForbiddenError
-    assert users_login.user_with_session(database, attempt(database, "ann", password, seconds=-1)) is None
+    assert login.user_with_session(database, attempt(database, "ann", password, seconds=-1)) is None
 
     session = attempt(database, "ann", password)
-    users.revoke(database, "ann", "root")
-    assert users.user_with_token(database, token) is users_login.user_with_session(database, session) is None
+    accounts.revoke(database, "ann", "root")
+    assert accounts.user_with_token(database, token) is login.user_with_session(database, session) is None
     assert attempt(database, "ann", password) is ForbiddenError
     with pytest.raises(ConflictError):
-        users.reset_token(database, "ann", "root")
+        accounts.reset_token(database, "ann", "root")
     changes = [(actor, detail["change"]) for actor, detail in audited(database, "user")]
     assert changes == [("root", each) for each in ("added", "role", "token", "password", "revoked")]
     assert verify(database).fault is None
@@ -84,11 +81,11 @@ def test_changing_ones_password_needs_the_present_one_and_ends_other_sessions(li
     database, old = lite.database, lite.login("admin")["password"]
     kept, other = attempt(database, "admin", old), attempt(database, "admin", old)
     with pytest.raises(ForbiddenError):
-        users_login.change_password(database, "admin", "a guess", "a long enough password", kept)
+        login.change_password(database, "admin", "a guess", "a long enough password", kept)
     with pytest.raises(InputError):
-        users_login.change_password(database, "admin", old, "short", kept)
-    users_login.change_password(database, "admin", old, "a long enough password", kept)
-    assert [bool(users_login.user_with_session(database, each)) for each in (kept, other)] == [True, False]
+        login.change_password(database, "admin", old, "short", kept)
+    login.change_password(database, "admin", old, "a long enough password", kept)
+    assert [bool(login.user_with_session(database, each)) for each in (kept, other)] == [True, False]
     assert isinstance(attempt(database, "admin", "a long enough password"), str)
 
 
@@ -108,13 +105,13 @@ def test_wrong_passwords_meet_the_same_limit_whether_or_not_the_name_exists(site
 def test_using_up_a_names_attempts_leaves_its_owners_browser_working(lite):
     database, password = lite.database, lite.login("admin")["password"]
     attempt(database, "admin", password, browser="own")
-    for number in range(users_throttle.PER_NAME):
+    for number in range(throttle.PER_NAME):
         assert attempt(database, "admin", "wrong", f"192.0.2.{number}") is ForbiddenError
     assert attempt(database, "admin", password, "198.51.100.1") is TooManyError
     assert isinstance(attempt(database, "admin", password, "198.51.100.1", browser="own"), str)
 
 
 def test_one_network_cannot_try_many_names(lite, monkeypatch):
-    monkeypatch.setattr(users_throttle, "PER_ADDRESS", 3)
+    monkeypatch.setattr(throttle, "PER_ADDRESS", 3)
     found = [attempt(lite.database, f"name{n}", "wrong", f"2001:db8::{n}") for n in range(4)]
     assert found == [ForbiddenError] * 3 + [TooManyError]

@@ -1,7 +1,7 @@
 """Reading the record: search, a decision's file, the period report and statements of reasons."""
 
 from datetime import date, datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import StreamingResponse
@@ -10,16 +10,15 @@ from msgspec import Struct
 from fnd.review.audit import dossier, period_report, search, statements
 from fnd.scoring.policy import load_policy
 from fnd.web.access import GuardedRoute
-from fnd.web.api.parameters import Auditor, Cursor, Key, Limit
+from fnd.web.api.parameters import Auditor, Cursor, Limit
 from fnd.web.contract import JSON, answers, reply
+from fnd.web.parameters import STATEMENT_FORMATS, Key, StatementFormat
 from fnd.web.state import TheDatabase, TheSettings
 
 router = APIRouter(route_class=GuardedRoute, tags=["Audit"])
 
 FirstDay = Annotated[date | None, Query(alias="from", description="In UTC. By default, 30 days in all.")]
 LastDay = Annotated[date | None, Query(alias="to", description="Included. By default, today.")]
-
-_FORMATS = {"jsonl": ("application/jsonl", statements.as_json_lines), "csv": ("text/csv", statements.as_csv)}
 
 
 class DecisionRecord(Struct):
@@ -68,16 +67,16 @@ def get_report(_: Auditor, database: TheDatabase, first: FirstDay = None, last: 
 
 
 @router.get("/statements")
-@answers(str, media=[media for media, _ in _FORMATS.values()])
+@answers(str, media=[media for media, _ in STATEMENT_FORMATS.values()])
 def export_statements(
     _: Auditor,
     database: TheDatabase,
     settings: TheSettings,
     first: FirstDay = None,
     last: LastDay = None,
-    format: Literal["jsonl", "csv"] = "jsonl",
+    format: StatementFormat = "jsonl",
 ) -> Response:
     """Export a period's statements of reasons. They are streamed, one a line."""
-    media, write = _FORMATS[format]
+    media, write = STATEMENT_FORMATS[format]
     found = statements.statements(database, load_policy(settings.policy).statements, first, last)
     return StreamingResponse(write(found), media_type=media)

@@ -12,17 +12,16 @@ from fnd.errors import InputError
 from fnd.review import queue
 from fnd.review.deciding import decisions
 from fnd.review.deciding.findings import Finding
-from fnd.review.views import case as case_view
-from fnd.review.views import case_posts as case_listing
-from fnd.review.views import queue as case_view_queue
+from fnd.review.views.case import read_case
+from fnd.review.views.case_posts import CasePosts, posts_of
+from fnd.review.views.queue import Filters, Holding, list_cases
 from fnd.web.access import GuardedRoute
-from fnd.web.api.parameters import BAD_CURSOR, Cursor, Key, Limit, Moderator, Staff, key_after, wake
+from fnd.web.api.parameters import BAD_CURSOR, Cursor, Limit, Moderator, Staff, key_after
 from fnd.web.contract import TheBody, answers, reply
-from fnd.web.state import TheDatabase, TheSettings
+from fnd.web.parameters import Key, Origin
+from fnd.web.state import TheDatabase, TheSettings, wake
 
 router = APIRouter(route_class=GuardedRoute, tags=["Cases"])
-
-Origin = Literal["", "flagged", "report", "sample", "edit", "second_look", "appeal"]
 
 
 class Case(Struct):
@@ -66,18 +65,18 @@ class Remark(Struct):
     reason: str | None = None
 
 
-@router.get("/cases")
+@router.get("/cases", name="list_cases")
 @answers(Cases)
-def list_cases(
+def list_open_cases(
     user: Staff,
     database: TheDatabase,
     origin: Origin = "",
-    holding: case_view_queue.Holding = "",
+    holding: Holding = "",
     cursor: Cursor = None,
 ) -> Response:
     """List open cases. The most urgent come first, 25 a page."""
-    filters = case_view_queue.Filters(origin=origin, holding=holding)
-    page = case_view_queue.list_cases(database, user.name, filters, _place(cursor) if cursor else None)
+    filters = Filters(origin=origin, holding=holding)
+    page = list_cases(database, user.name, filters, _place(cursor) if cursor else None)
     following = f"{page.after[0]!r}_{page.after[1]}".replace("+", "") if page.after else None
     return reply(Cases([Case(**_facts(each.case)) for each in page.cases], following))
 
@@ -94,18 +93,18 @@ def next_case(user: Moderator, database: TheDatabase, settings: TheSettings) -> 
 @answers(CaseDetail, fails=[404])
 def get_case(_: Staff, id: Key, database: TheDatabase) -> Response:
     """Read a case, in any state."""
-    view = case_view.read_case(database, id)
+    view = read_case(database, id)
     reason = view.appeal.reason if view.appeal else None
     return reply(CaseDetail(**_facts(view.case), reports=view.report_count, appeal_reason=reason))
 
 
 @router.get("/cases/{id}/posts")
-@answers(case_listing.CasePosts, fails=[404])
+@answers(CasePosts, fails=[404])
 def list_case_posts(
     _: Staff, id: Key, database: TheDatabase, cursor: Cursor = None, limit: Limit = 100
 ) -> Response:
     """List a case's posts."""
-    return reply(case_listing.posts_of(database, id, key_after(cursor), limit))
+    return reply(posts_of(database, id, key_after(cursor), limit))
 
 
 @router.post("/cases/{id}/take")

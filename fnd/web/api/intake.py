@@ -16,12 +16,11 @@ from fnd.scoring.verdict import Verdict
 from fnd.store.accounting import OUTCOMES
 from fnd.store.dead_letters import DeadLetter, storable
 from fnd.store.history import Arrival
-from fnd.store.inbox_limit import is_over_limit
+from fnd.store.inbox import is_over_limit
 from fnd.store.intake import receive
 from fnd.web.access import GuardedRoute, with_token
-from fnd.web.api.parameters import wake
 from fnd.web.contract import answers, reply
-from fnd.web.state import TheChecker, TheDatabase, TheSettings
+from fnd.web.state import TheChecker, TheDatabase, TheSettings, wake
 
 MAX_POSTS = 1000
 MAX_REQUEST_BYTES = 64 << 20

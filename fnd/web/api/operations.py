@@ -7,15 +7,16 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Request, Response
 from msgspec import UNSET, Struct, UnsetType
 
-from fnd.review.enforcement import limits as enforcement
-from fnd.review.erasure import erasing as erasure
+from fnd.review.enforcement import limits
+from fnd.review.erasure import erasing
 from fnd.store import redelivery
 from fnd.store.dead_letters import describe, read_dead_letters
 from fnd.store.status import read_status
 from fnd.web.access import GuardedRoute
-from fnd.web.api.parameters import Admin, AnyUser, Cursor, Key, Limit, Staff, key_after, wake
+from fnd.web.api.parameters import Admin, AnyUser, Cursor, Limit, Staff, key_after
 from fnd.web.contract import TheBody, answers, reply
-from fnd.web.state import TheDatabase, TheSettings
+from fnd.web.parameters import Key
+from fnd.web.state import TheDatabase, TheSettings, wake
 
 router = APIRouter(route_class=GuardedRoute, tags=["Operations"])
 
@@ -77,21 +78,21 @@ def replay_dead_letter(
 
 
 @router.post("/erasures")
-@answers(erasure.Erased, body=Erasure)
+@answers(erasing.Erased, body=Erasure)
 def erase(user: Admin, body: Annotated[Erasure, TheBody], database: TheDatabase) -> Response:
     """Erase a post, or all of an author's. It cannot be undone."""
-    return reply(erasure.erase(database, post_id=body.post_id, author_id=body.author_id, actor=user.name))
+    return reply(erasing.erase(database, post_id=body.post_id, author_id=body.author_id, actor=user.name))
 
 
 @router.get("/enforcement")
-@answers(enforcement.State)
+@answers(limits.State)
 def get_enforcement(_: Staff, database: TheDatabase) -> Response:
     """Read whether automatic enforcement is on."""
-    return reply(enforcement.state(database))
+    return reply(limits.state(database))
 
 
 @router.put("/enforcement")
-@answers(enforcement.State, body=Switch)
+@answers(limits.State, body=Switch)
 def switch_enforcement(user: Admin, body: Annotated[Switch, TheBody], database: TheDatabase) -> Response:
     """Stop or resume automatic enforcement. Scoring goes on."""
-    return reply(enforcement.switch(database, body.on, user.name))
+    return reply(limits.switch(database, body.on, user.name))

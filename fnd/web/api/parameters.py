@@ -2,14 +2,12 @@
 
 from typing import Annotated
 
-from fastapi import Depends, Path, Query, Request
+from fastapi import Depends, Path, Query
 from starlette.convertors import PathConvertor, register_url_convertor
 
 from fnd.errors import InputError
 from fnd.review.users.accounts import User
 from fnd.web.access import with_token
-
-_LAST_KEY = 2**63 - 1
 
 
 class _AnyText(PathConvertor):
@@ -19,7 +17,6 @@ class _AnyText(PathConvertor):
 register_url_convertor("text", _AnyText())
 
 PostId = Annotated[str, Path(min_length=1, description="The platform's id, percent-encoded.")]
-Key = Annotated[int, Path(ge=1, le=_LAST_KEY)]
 Cursor = Annotated[str | None, Query(description="The `next` of the page before.")]
 Limit = Annotated[int, Query(ge=1, le=1000, description="The most items of a page.")]
 
@@ -38,8 +35,3 @@ def key_after(cursor: str | None) -> int:
     if cursor and not (cursor.isascii() and cursor.isdecimal() and len(cursor) <= 18):
         raise InputError(BAD_CURSOR)
     return int(cursor or 0)
-
-
-def wake(request: Request) -> None:
-    """Tells the server's threads that there is work."""
-    request.app.state.wake()

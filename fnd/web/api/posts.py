@@ -8,8 +8,8 @@ from msgspec import Struct
 from fnd.errors import NotFoundError
 from fnd.review import reports
 from fnd.review.deciding import appeals
-from fnd.review.notices import notice as notices
 from fnd.review.notices.links import notice_url
+from fnd.review.notices.notice import token_for
 from fnd.review.post_locks import NO_POST
 from fnd.store.record import read_record
 from fnd.web.access import GuardedRoute
@@ -78,5 +78,5 @@ def notice_link(
     _: Service, id: PostId, request: Request, database: TheDatabase, settings: TheSettings
 ) -> Response:
     """Get the signed link to the author's notice. It is the same each time."""
-    url = notice_url(settings, notices.token_for(database, id))
+    url = notice_url(settings, token_for(database, id))
     return reply(NoticeLink(url if settings.public_url else str(request.base_url).rstrip("/") + url))

@@ -9,8 +9,9 @@ from fnd.errors import InputError
 from fnd.review.users.login import MIN_PASSWORD_LENGTH
 from fnd.web import sessions
 from fnd.web.access import anyone
-from fnd.web.pages.rendering import REFUSALS, new_router, redirect, render
-from fnd.web.pages.roles import Staff, staff
+from fnd.web.pages.forms import REFUSALS
+from fnd.web.pages.rendering import new_router, redirect, render
+from fnd.web.pages.roles import AnyUser, all_users, home_of
 
 router = new_router()
 
@@ -18,6 +19,11 @@ router = new_router()
 _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 Typed = Annotated[str, Form()]
+
+
+@router.get("/")
+def home(user: AnyUser) -> Response:
+    return redirect(home_of(user))
 
 
 @router.get("/login", dependencies=[Depends(anyone)])
@@ -29,29 +35,30 @@ def login_form(request: Request, target: Annotated[str, Query(alias="next")] = "
 def log_in(
     request: Request, name: Typed = "", password: Typed = "", target: Annotated[str, Form(alias="next")] = ""
 ) -> Response:
-    response = redirect(target if _OWN_PATH.fullmatch(target) else "/queue")
     try:
-        sessions.log_in(request, response, name, password)
+        user, session = sessions.log_in(request, name.strip(), password)
     except REFUSALS as error:
         return render(request, "login.html", error, next=target, name=name)
+    response = redirect(target if _OWN_PATH.fullmatch(target) else home_of(user))
+    sessions.hand_over(request, response, session)
     return response
 
 
-@router.post("/logout", dependencies=[Depends(staff)])
+@router.post("/logout", dependencies=[Depends(all_users)])
 def log_out(request: Request) -> Response:
     response = redirect("/login")
     sessions.log_out(request, response)
     return response
 
 
-@router.get("/password", dependencies=[Depends(staff)])
+@router.get("/password", dependencies=[Depends(all_users)])
 def password_form(request: Request) -> Response:
     return render(request, "password.html", shortest=MIN_PASSWORD_LENGTH)
 
 
 @router.post("/password")
 def change_password(
-    request: Request, user: Staff, current: Typed = "", new: Typed = "", again: Typed = ""
+    request: Request, user: AnyUser, current: Typed = "", new: Typed = "", again: Typed = ""
 ) -> Response:
     try:
         if new != again:

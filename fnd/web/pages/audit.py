@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from fnd.errors import InputError, NotFoundError
 from fnd.review.audit.search import Filters, event_types, search_audit
+from fnd.review.post_locks import NO_POST
 from fnd.store.record import read_record
 from fnd.web.pages.rendering import new_router, render
 from fnd.web.pages.roles import auditors, staff
@@ -49,7 +50,7 @@ def show_post(
 ) -> Response:
     """The id is a parameter, since a browser would take `..` out of a path."""
     if (record := read_record(database, post_id)) is None:
-        raise NotFoundError("no post has that id")
+        raise NotFoundError(NO_POST)
     return render(request, "record.html", record=record)
 
 

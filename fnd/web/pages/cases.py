@@ -17,10 +17,12 @@ from fnd.review.views.case import CaseView, read_case
 from fnd.review.views.decision import just_decided
 from fnd.settings import Settings
 from fnd.store.database import Database
+from fnd.web.pages.forms import REFUSALS, Lines
 from fnd.web.pages.queue import to_next_case
-from fnd.web.pages.rendering import REFUSALS, new_router, redirect, render
-from fnd.web.pages.roles import Key, Moderator, OptionalKey, Staff, moderates
-from fnd.web.state import TheDatabase, TheSettings, database_of, settings_of
+from fnd.web.pages.rendering import new_router, redirect, render
+from fnd.web.pages.roles import Moderator, Staff, moderates
+from fnd.web.parameters import Key, OptionalKey
+from fnd.web.state import TheDatabase, TheSettings, database_of, settings_of, wake
 
 router = new_router()
 
@@ -33,7 +35,7 @@ class Draft(BaseModel):
     """The decision form. Nothing is refused here, so that a refusal can hand all of it back."""
 
     action: str = ""
-    reason: str = ""
+    reason: Lines = ""
     claim: str = ""
     rating: str = "false"
 
@@ -109,7 +111,7 @@ def decide(desk: Desk, draft: Sent) -> Response:
     def act() -> Response:
         finding = Finding(draft.claim, draft.rating) if draft.claim.strip() else None
         decided = decisions.decide(*desk.call, draft.action, draft.reason, finding)
-        desk.request.app.state.wake()
+        wake(desk.request)
         return desk.move_on(decided=decided.id)
 
     return desk.attempt(draft, act)

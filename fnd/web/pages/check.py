@@ -7,7 +7,8 @@ from pydantic import BaseModel
 
 from fnd.errors import InputError
 from fnd.posts.parsing import parse_post
-from fnd.web.pages.rendering import REFUSALS, new_router, render
+from fnd.web.pages.forms import REFUSALS, Lines
+from fnd.web.pages.rendering import new_router, render
 from fnd.web.pages.roles import staff
 from fnd.web.state import TheChecker
 
@@ -15,7 +16,7 @@ router = new_router()
 
 
 class Pasted(BaseModel):
-    text: str = ""
+    text: Lines = ""
     title: str = ""
     url: str = ""
     author: str = ""
@@ -28,8 +29,7 @@ def check_form(request: Request) -> Response:
 
 @router.post("/check", dependencies=[Depends(staff)])
 def check(request: Request, checker: TheChecker, pasted: Annotated[Pasted, Form()]) -> Response:
-    # Browsers send each line break as two characters.
-    fields = {name: value.replace("\r\n", "\n") for name, value in pasted if value.strip()}
+    fields = {name: value for name, value in pasted if value.strip()}
     try:
         if not fields.keys() - {"author"}:
             raise InputError("paste a text, a title or an address")

@@ -8,9 +8,11 @@ from fnd.errors import ConflictError, FndError
 from fnd.store import redelivery
 from fnd.store.database import Database
 from fnd.store.dead_letters import describe, read_dead_letters
-from fnd.web.pages.rendering import REFUSALS, new_router, redirect, render
-from fnd.web.pages.roles import Key, OptionalKey, admins
-from fnd.web.state import TheDatabase, TheSettings
+from fnd.web.pages.forms import REFUSALS
+from fnd.web.pages.rendering import new_router, redirect, render
+from fnd.web.pages.roles import admins
+from fnd.web.parameters import Key, OptionalKey
+from fnd.web.state import TheDatabase, TheSettings, wake
 
 router = new_router()
 
@@ -31,7 +33,7 @@ def replay(
             raise ConflictError(f"letter {key} is still refused: {cause}")
     except REFUSALS as error:
         return _page(request, database, after, error)
-    request.app.state.wake()
+    wake(request)
     return redirect("/dead-letters", done="replayed", after=after)
 
 

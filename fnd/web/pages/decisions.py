@@ -11,8 +11,9 @@ from fnd.review.audit.dossier import decision_record
 from fnd.review.deciding import decisions
 from fnd.review.views.decision import read_decision
 from fnd.web.pages.rendering import download, new_router, redirect, render
-from fnd.web.pages.roles import Key, Moderator, OptionalKey, Staff, auditors, moderates
-from fnd.web.state import TheDatabase, TheSettings
+from fnd.web.pages.roles import Moderator, Staff, auditors, moderates
+from fnd.web.parameters import Key, OptionalKey
+from fnd.web.state import TheDatabase, TheSettings, wake
 
 router = new_router()
 
@@ -48,7 +49,7 @@ def undo(
 ) -> Response:
     """With `retake` the moderator is handed the case again, if it is ready and nobody was quicker."""
     undone = decisions.undo(database, settings, key, user.name, user.is_admin)
-    request.app.state.wake()
+    wake(request)
     if retake and undone.case_id:
         with suppress(ConflictError, ForbiddenError):
             queue.take(database, settings, undone.case_id, user.name, user.is_admin)

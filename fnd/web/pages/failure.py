@@ -7,6 +7,7 @@ from fnd.web.pages.rendering import render, render_bare
 _TITLES = {
     403: "You may not do that",
     404: "There is nothing here",
+    405: "That is not a page",
     409: "Things have moved on",
     413: "That is too large",
     429: "Too many attempts",

@@ -1,7 +1,7 @@
 """A post's text cut at the edges of its spans, which may overlap."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from fnd.posts.post import Post
 from fnd.scoring.verdict import Evidence, Verdict
 
 MOST_SPANS = 60
+_MOST_ADDRESSES = 20
 
 
 class Note(NamedTuple):
@@ -44,6 +45,17 @@ def marked_fields(post: Post, notes: Sequence[Note]) -> dict[str, list[Piece]]:
     links = {f"links.{place}": link for place, link in enumerate(post.links)}
     fields = {"title": post.title, "text": post.text, "author": post.author, "url": post.url, **links}
     return {name: _pieces(name, text, notes) for name, text in fields.items() if text}
+
+
+def shown_addresses(fields: Mapping[str, list[Piece]]) -> tuple[dict[str, list[Piece]], int]:
+    """The first addresses and all that are marked, so that padding hides none; and how many are left out."""
+    names = [name for name in fields if name == "url" or name.startswith("links.")]
+    shown = {
+        name: fields[name]
+        for place, name in enumerate(names)
+        if place < _MOST_ADDRESSES or any(piece.notes for piece in fields[name])
+    }
+    return shown, len(names) - len(shown)
 
 
 def _pieces(field: str, text: str, notes: Sequence[Note]) -> list[Piece]:

@@ -1,8 +1,8 @@
 """The list of open cases, and taking the next."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
-from fastapi import Depends, Query, Request, Response
+from fastapi import Query, Request, Response
 
 from fnd.review import queue
 from fnd.review.users.accounts import User
@@ -11,17 +11,11 @@ from fnd.review.views.queue import Filters, Holding, list_cases
 from fnd.settings import Settings
 from fnd.store.database import Database
 from fnd.web.pages.rendering import new_router, redirect, render
-from fnd.web.pages.roles import Moderator, OptionalKey, Staff, moderates, staff
+from fnd.web.pages.roles import Moderator, Staff, moderates
+from fnd.web.parameters import OptionalKey, Origin
 from fnd.web.state import TheDatabase, TheSettings
 
 router = new_router()
-
-Origin = Literal["", "flagged", "report", "sample", "edit", "second_look", "appeal"]
-
-
-@router.get("/", dependencies=[Depends(staff)])
-def home() -> Response:
-    return redirect("/queue")
 
 
 @router.get("/queue")

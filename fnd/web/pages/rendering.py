@@ -8,14 +8,12 @@ from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse, RedirectResponse, StreamingResponse
 from jinja2 import Environment, FileSystemLoader
 
-from fnd.errors import ConflictError, FndError, ForbiddenError, InputError, InvalidPostError, TooManyError
+from fnd.errors import ConflictError, FndError, ForbiddenError, TooManyError
 from fnd.web.access import GuardedRoute
 from fnd.web.pages import differences, formats, highlights, share_tree, signal_bars
 from fnd.web.pages.roles import navigation
 from fnd.web.sessions import csrf_token
 
-# What a form shows in place, beside what was typed.
-REFUSALS = (ConflictError, ForbiddenError, InputError, InvalidPostError, TooManyError)
 _STATUSES = {ConflictError: 409, ForbiddenError: 403, TooManyError: 429}
 # An address names a message by its code, so that a link cannot put words on a page.
 _DONE = {
@@ -45,6 +43,7 @@ _TEMPLATES.globals |= {
     "influential_shares": share_tree.influential,
     "marked_fields": highlights.marked_fields,
     "notes_of": highlights.notes_of,
+    "shown_addresses": highlights.shown_addresses,
 }
 
 

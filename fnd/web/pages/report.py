@@ -1,7 +1,7 @@
 """The period report, and the statements of reasons as a file."""
 
 from datetime import date
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import Depends, Query, Request, Response
 
@@ -11,14 +11,13 @@ from fnd.review.audit.period import Period, period
 from fnd.scoring.policy import load_policy
 from fnd.web.pages.rendering import download, new_router, render
 from fnd.web.pages.roles import auditors
+from fnd.web.parameters import STATEMENT_FORMATS, StatementFormat
 from fnd.web.state import TheDatabase, TheSettings
 
 router = new_router()
 
 First = Annotated[str, Query(alias="from")]
 Last = Annotated[str, Query(alias="to")]
-
-_FORMATS = {"csv": (statements.as_csv, "text/csv"), "jsonl": (statements.as_json_lines, "application/jsonl")}
 
 
 @router.get("/report", dependencies=[Depends(auditors)])
@@ -34,11 +33,11 @@ def show_report(request: Request, database: TheDatabase, first: First = "", last
 def download_statements(
     database: TheDatabase,
     settings: TheSettings,
-    form: Literal["csv", "jsonl"],
+    form: StatementFormat,
     first: First = "",
     last: Last = "",
 ) -> Response:
-    days, (write, media_type) = _period(first, last), _FORMATS[form]
+    days, (media_type, write) = _period(first, last), STATEMENT_FORMATS[form]
     found = statements.statements(database, load_policy(settings.policy).statements, *days)
     return download(write(found), f"statements-{days.first}-{days.last}.{form}", media_type)
 

@@ -2,22 +2,21 @@
 
 from typing import Annotated
 
-from fastapi import Depends, Path, Query
+from fastapi import Depends
 
-from fnd.review.queue import LAST_KEY
-from fnd.review.users.accounts import User
+from fnd.review.users.accounts import ROLES, User
 from fnd.web.access import logged_in
 
+all_users = logged_in(*ROLES)
 staff = logged_in("moderator", "auditor")
 moderators = logged_in("moderator")
 auditors = logged_in("auditor")
 admins = logged_in()
 
+AnyUser = Annotated[User, Depends(all_users)]
 Staff = Annotated[User, Depends(staff)]
 Moderator = Annotated[User, Depends(moderators)]
 Admin = Annotated[User, Depends(admins)]
-Key = Annotated[int, Path(ge=1, le=LAST_KEY)]
-OptionalKey = Annotated[int | None, Query(ge=1, le=LAST_KEY)]
 
 _SECTIONS = (
     ("/queue", "Queue", staff),
@@ -26,12 +25,17 @@ _SECTIONS = (
     ("/report", "Report", auditors),
     ("/check", "Check", staff),
     ("/dead-letters", "Dead letters", admins),
+    ("/docs", "API", all_users),
 )
 
 
 def navigation(user: User | None) -> dict[str, str]:
     """The labels of the sections that the user may open, by path."""
     return {path: label for path, label, guard in _SECTIONS if user and user.role in (guard.roles or ())}
+
+
+def home_of(user: User) -> str:
+    return next(iter(navigation(user)))
 
 
 def moderates(user: User) -> bool:
