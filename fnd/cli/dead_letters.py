@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from fnd.cli.operating import opened_database
 from fnd.errors import InputError
 
 if TYPE_CHECKING:
@@ -23,22 +24,27 @@ def list_(
 ) -> None:
     """Print each dead letter, oldest first."""
     from fnd.cli.output import print_json
-    from fnd.settings import load_settings
     from fnd.store.dead_letters import describe, read_dead_letters
-    from fnd.store.schema import open_database
 
-    with open_database(load_settings()) as database:
+    with opened_database() as database:
         for stored in read_dead_letters(database):
             print_json(describe(database, stored, raw))
 
 
 @app.command()
 def replay(
-    keys: Annotated[list[int] | None, typer.Argument(metavar="KEY...", min=1, max=2**63 - 1)] = None,
+    keys: Annotated[
+        list[int] | None,
+        typer.Argument(metavar="KEY...", min=1, max=2**63 - 1, help="Keys from `fnd dead-letters list`."),
+    ] = None,
     everything: Annotated[bool, typer.Option("--all", help="Replay every dead letter.")] = False,
     mapping: Annotated[
         str | None,
-        typer.Option(metavar="NAME_OR_FILE", help="Read the messages with this.", show_default="FND_MAPPING"),
+        typer.Option(
+            metavar="NAME_OR_FILE",
+            help="The mapping to read the messages with; `none` is fnd's own format.",
+            show_default="FND_MAPPING",
+        ),
     ] = None,
 ) -> None:
     """Read messages again with the present mapping, and put posts back in the inbox."""

@@ -20,7 +20,10 @@ if TYPE_CHECKING:
 
 def demo(
     port: Annotated[
-        int | None, typer.Option(min=0, max=65_535, show_default=f"{DEFAULT_PORT}, or any free one")
+        int | None,
+        typer.Option(
+            min=0, max=65_535, help="The port to listen on.", show_default=f"{DEFAULT_PORT}, or any free one"
+        ),
     ] = None,
     browser: Annotated[bool, typer.Option(help="Open the pages in a browser.")] = True,
 ) -> None:

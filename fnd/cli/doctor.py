@@ -15,7 +15,7 @@ _START_UP_SECONDS = 30
 
 
 def doctor(timeout: Timeout = 60) -> None:
-    """Check settings, services, schema and model, and say what to mend."""
+    """Check settings, services, schema and bundle, and say what to mend."""
     from fnd.logs import configure_logs
     from fnd.monitoring.checks import Round
     from fnd.monitoring.doctor import check_settings, check_variables, library_checks

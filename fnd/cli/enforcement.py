@@ -2,6 +2,8 @@
 
 import typer
 
+from fnd.cli.operating import ACTOR, opened_database
+
 app = typer.Typer(help="Stop and start automatic actions. Scoring goes on.", no_args_is_help=True)
 
 
@@ -25,13 +27,11 @@ def status() -> None:
 
 def _show(switch_to: bool | None) -> None:
     from fnd.cli.output import print_json
-    from fnd.review.enforcement import limits as enforcement
-    from fnd.settings import load_settings
-    from fnd.store.schema import open_database
+    from fnd.review.enforcement import limits
 
     # The policy is not read: a broken file must not stand between an operator and the switch.
-    with open_database(load_settings()) as database:
+    with opened_database() as database:
         if switch_to is None:
-            print_json(enforcement.state(database))
+            print_json(limits.state(database))
         else:
-            print_json(enforcement.switch(database, switch_to, "operator"))
+            print_json(limits.switch(database, switch_to, ACTOR))

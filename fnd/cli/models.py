@@ -1,24 +1,20 @@
 """`fnd models`."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import date, datetime
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fnd.cli.report import FirstDay, LastDay
+from fnd.cli.days import FirstDay, LastDay, day_option
+from fnd.cli.operating import ACTOR, opened_database
 
 if TYPE_CHECKING:
-    from fnd.settings import Settings
     from fnd.store.activations import Change
-    from fnd.store.database import Database
 
 app = typer.Typer(help="Try out, activate and roll back bundles.", no_args_is_help=True)
 
-_ACTOR = "operator"
 Reference = Annotated[
     str, typer.Argument(metavar="ID_OR_DIR", help="An id or the start of one, a folder, or `shipped`.")
 ]
@@ -32,8 +28,8 @@ def register(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A bundl
     from fnd.store import activations
 
     bundle = load_bundle(folder)
-    with _opened() as (database, _):
-        print_json({"id": bundle.id, "changed": activations.register(database, bundle, _ACTOR)})
+    with opened_database() as database:
+        print_json({"id": bundle.id, "changed": activations.register(database, bundle, ACTOR)})
 
 
 @app.command("list")
@@ -42,7 +38,7 @@ def list_() -> None:
     from fnd.cli.output import print_json
     from fnd.store.activations import list_bundles
 
-    with _opened() as (database, _):
+    with opened_database() as database:
         bundles = list_bundles(database)
     for each in bundles:
         print_json(each)
@@ -54,9 +50,12 @@ def list_() -> None:
 def activate(reference: Reference) -> None:
     """Test a bundle, then have every process use it from its next batch."""
     from fnd.pipeline import activating
+    from fnd.settings import load_settings
+    from fnd.store.schema import open_database
 
-    with _opened() as (database, settings):
-        _show(activating.activate(database, settings, activating.find_bundle(database, reference), _ACTOR))
+    settings = load_settings()
+    with open_database(settings) as database:
+        _show(activating.activate(database, settings, activating.find_bundle(database, reference), ACTOR))
     if settings.model:
         _say("FND_MODEL is set, but the active bundle outranks it")
     if settings.features:
@@ -69,19 +68,18 @@ def rollback() -> None:
     from fnd.store.activations import roll_back
 
     # Nothing is loaded: a broken bundle or policy must not stand between an operator and the way back.
-    with _opened() as (database, _):
-        _show(roll_back(database, _ACTOR))
+    with opened_database() as database:
+        _show(roll_back(database, ACTOR))
 
 
 @app.command()
 def export(
     first: Annotated[
-        datetime | None,
-        typer.Option("--from", formats=["%Y-%m-%d"], help="The first day of receipt, in UTC."),
+        date | None, day_option("--from", "The first day of receipt, in UTC. By default, all.")
     ] = None,
     last: LastDay = None,
     per_decision: Annotated[
-        int | None, typer.Option(min=1, help="The most wordings from one decision. By default, 10.")
+        int | None, typer.Option(min=1, help="The most distinct posts from one decision. By default, 10.")
     ] = None,
 ) -> None:
     """Print moderators' decisions as JSON Lines that `fnd train` reads."""
@@ -90,9 +88,9 @@ def export(
     from fnd.review.audit.labels import PER_DECISION, labelled_posts
     from fnd.review.audit.period import period
 
-    days = period(first.date() if first else date(1970, 1, 1), last and last.date())
+    days = period(first or date(1970, 1, 1), last)
     counts = {"fake": 0, "real": 0}
-    with _opened() as (database, _):
+    with opened_database() as database:
         for labelled in labelled_posts(database, days, per_decision or PER_DECISION):
             row = labelled.as_row()
             counts[row["label"]] += 1
@@ -106,28 +104,23 @@ def backtest(
     reference: Reference,
     first: FirstDay = None,
     last: LastDay = None,
-    sample: Annotated[int, typer.Option(min=1, help="The most wordings, and rulings, to assess.")] = 2000,
+    sample: Annotated[
+        int, typer.Option(min=1, help="The most distinct posts to assess, and the most that people ruled on.")
+    ] = 2000,
 ) -> None:
     """Compare a candidate with the bundle in use on stored posts. Nothing is written."""
     from fnd.cli.output import print_json
     from fnd.pipeline import backtest as backtesting
     from fnd.pipeline.activating import find_bundle
     from fnd.review.audit.period import period
-
-    days = period(first and first.date(), last and last.date())
-    with _opened() as (database, settings):
-        candidate = find_bundle(database, reference)
-        print_json(backtesting.backtest(database, settings, candidate, days, sample, _say))
-
-
-@contextmanager
-def _opened() -> Iterator[tuple["Database", "Settings"]]:
     from fnd.settings import load_settings
     from fnd.store.schema import open_database
 
+    days = period(first, last)
     settings = load_settings()
     with open_database(settings) as database:
-        yield database, settings
+        candidate = find_bundle(database, reference)
+        print_json(backtesting.backtest(database, settings, candidate, days, sample, _say))
 
 
 def _show(change: "Change") -> None:

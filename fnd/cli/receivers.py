@@ -4,18 +4,18 @@ from typing import Annotated
 
 import typer
 
-app = typer.Typer(help="See and remove the receivers that relays have registered.", no_args_is_help=True)
+from fnd.cli.operating import opened_database
+
+app = typer.Typer(help="List and remove the receivers of events: Kafka and webhooks.", no_args_is_help=True)
 
 
 @app.command("list")
-def list_receivers() -> None:
+def list_() -> None:
     """Print each receiver, with how many events it has yet to get."""
     from fnd.cli.output import print_json
-    from fnd.settings import load_settings
     from fnd.store import receivers
-    from fnd.store.schema import open_database
 
-    with open_database(load_settings()) as database:
+    with opened_database() as database:
         for backlog in receivers.backlogs(database):
             print_json(backlog)
 
@@ -27,9 +27,7 @@ def remove(
 ) -> None:
     """Stop queueing events for a receiver. Take it out of the relays' settings too."""
     from fnd.cli.output import print_json
-    from fnd.settings import load_settings
     from fnd.store import receivers
-    from fnd.store.schema import open_database
 
-    with open_database(load_settings()) as database:
+    with opened_database() as database:
         print_json({"removed": name, "discarded": receivers.remove(database, name, discard)})

@@ -10,8 +10,12 @@ LOOPBACK = "127.0.0.1"
 
 
 def serve(
-    port: Annotated[int, typer.Option(min=0, max=65_535, help="0 takes any free one.")] = DEFAULT_PORT,
-    host: Annotated[str, typer.Option(help="Beyond loopback, put a proxy with TLS in front.")] = LOOPBACK,
+    port: Annotated[
+        int, typer.Option(min=0, max=65_535, help="The port to listen on; 0 takes any free one.")
+    ] = DEFAULT_PORT,
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. Beyond loopback, put a TLS proxy in front.")
+    ] = LOOPBACK,
 ) -> None:
     """Serve the API and the review pages. In embedded mode, also assess the inbox."""
     from fnd.logs import configure_logs, log_what_python_prints

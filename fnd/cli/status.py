@@ -1,12 +1,12 @@
 """`fnd status`."""
 
+from fnd.cli.operating import opened_database
+
 
 def status() -> None:
-    """Print how many posts are pending, assessed and dead, and the age of the backlog."""
+    """Print the counts of pending posts, verdicts and dead letters, and the age of the backlog."""
     from fnd.cli.output import print_json
-    from fnd.settings import load_settings
-    from fnd.store.schema import open_database
     from fnd.store.status import read_status
 
-    with open_database(load_settings()) as database:
+    with opened_database() as database:
         print_json(read_status(database))

@@ -1,19 +1,15 @@
 """`fnd users`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-if TYPE_CHECKING:
-    from fnd.store.database import Database
+from fnd.cli.operating import ACTOR, opened_database
 
 app = typer.Typer(help="Look after who may use the API and the pages.", no_args_is_help=True)
 
 Name = Annotated[str, typer.Argument(help="The user's name.")]
-_ROLES = "service, moderator, auditor or admin."
-_ACTOR = "fnd"  # whoever has the database needs no user
+_ROLES = "One of: service, moderator, auditor, admin."
 
 
 @app.command()
@@ -22,8 +18,8 @@ def add(name: Name, role: Annotated[str, typer.Option(help=_ROLES)]) -> None:
     from fnd.cli.output import print_json
     from fnd.review.users.accounts import add_user
 
-    with _database() as database:
-        print_json(add_user(database, name, role, _ACTOR))
+    with opened_database() as database:
+        print_json(add_user(database, name, role, ACTOR))
 
 
 @app.command("list")
@@ -32,7 +28,7 @@ def list_() -> None:
     from fnd.cli.output import print_json
     from fnd.review.users.accounts import list_users
 
-    with _database() as database:
+    with opened_database() as database:
         for user in list_users(database):
             print_json(user)
 
@@ -41,30 +37,30 @@ def list_() -> None:
 def revoke(name: Name) -> None:
     """End a user's token, password and sessions, at once and for good."""
     from fnd.cli.output import print_json
-    from fnd.review.users import accounts as users
+    from fnd.review.users import accounts
 
-    with _database() as database:
-        print_json(users.revoke(database, name, _ACTOR))
+    with opened_database() as database:
+        print_json(accounts.revoke(database, name, ACTOR))
 
 
 @app.command()
 def reset_password(name: Name) -> None:
     """Print a new password, and end the user's sessions."""
     from fnd.cli.output import print_json
-    from fnd.review.users import accounts as users
+    from fnd.review.users import accounts
 
-    with _database() as database:
-        print_json(users.reset_password(database, name, _ACTOR))
+    with opened_database() as database:
+        print_json(accounts.reset_password(database, name, ACTOR))
 
 
 @app.command()
 def reset_token(name: Name) -> None:
     """Print a new token. The old one stops working."""
     from fnd.cli.output import print_json
-    from fnd.review.users import accounts as users
+    from fnd.review.users import accounts
 
-    with _database() as database:
-        print_json(users.reset_token(database, name, _ACTOR))
+    with opened_database() as database:
+        print_json(accounts.reset_token(database, name, ACTOR))
 
 
 @app.command()
@@ -73,14 +69,5 @@ def set_role(name: Name, role: Annotated[str, typer.Argument(help=_ROLES)]) -> N
     from fnd.cli.output import print_json
     from fnd.review.users.accounts import change_role
 
-    with _database() as database:
-        print_json(change_role(database, name, role, _ACTOR))
-
-
-@contextmanager
-def _database() -> Iterator["Database"]:
-    from fnd.settings import load_settings
-    from fnd.store.schema import open_database
-
-    with open_database(load_settings()) as database:
-        yield database
+    with opened_database() as database:
+        print_json(change_role(database, name, role, ACTOR))
