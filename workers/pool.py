@@ -16,6 +16,7 @@ from fnd.pipeline.stages import STAGES
 from fnd.settings import Settings
 from fnd.store.schema import open_database
 from workers.celery_app import create_app
+from workers.crashes import Crashes
 from workers.health import HEALTH
 from workers.pool_reports import watch_pool
 from workers.tasks import Reserved, Tasks
@@ -59,7 +60,7 @@ def serve(settings: Settings, stages: Sequence[str], processes: int | None) -> N
     structlog.contextvars.bind_contextvars(process="run")
 
     app, halt = create_app(settings), Halt()
-    tasks = Tasks(settings, stages, halt)
+    tasks = Tasks(settings, stages, halt, Crashes(processes))
     tasks.register(app)
     signals.worker_process_init.connect(tasks.load, weak=False)
     watch_pool(app, HEALTH)  # after `load`: a process reports in once that has returned

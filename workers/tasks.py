@@ -22,6 +22,7 @@ from fnd.store import leases
 from fnd.store.database import Database
 from fnd.store.follow_ups import KINDS, Job
 from workers.celery_app import task_name
+from workers.crashes import Crashes
 from workers.lifetime import settle_memory
 
 Step = Callable[[Any], object]
@@ -34,10 +35,13 @@ log = structlog.get_logger(__name__)
 class Tasks:
     """`halt` is called, with the reason, when this worker is at fault and must stop."""
 
-    def __init__(self, settings: Settings, stages: Sequence[str], halt: Callable[[str], None]) -> None:
+    def __init__(
+        self, settings: Settings, stages: Sequence[str], halt: Callable[[str], None], crashes: Crashes
+    ) -> None:
         self.settings = settings
         self.stages = stages
         self.halt = halt
+        self._crashes = crashes
         self._steps: dict[str, Step] = {}
 
     def register(self, app: Celery) -> None:
@@ -50,7 +54,9 @@ class Tasks:
             database, steps, bundle_id = Database(self.settings), {}, None
             if assesses := any(stage != "explain" for stage in self.stages):
                 shelf = Shelf(self.settings, database, self.stages, patience=self.settings.lease_seconds / 2)
-                steps, bundle_id = _chain_steps(Runner(database, shelf, self.settings)), self._warm(shelf)
+                steps = _chain_steps(Runner(database, shelf, self.settings, self._crashes.watching))
+                with self._crashes.watching("loading"):
+                    bundle_id = self._warm(shelf)
             if "explain" in self.stages:
                 steps["explain"] = self._explain_step(Explainer(database, self.settings), aside=assesses)
         except Exception as error:  # Celery would swallow it, and go on to fail every batch

@@ -1,7 +1,7 @@
 """Taking leased batches through the stages. Celery's tasks and the embedded mode both call this."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from datetime import UTC, datetime
 from typing import TypeVar
 
@@ -70,13 +70,20 @@ class Runner:
 
     `features` uses the active bundle. The later stages use that same one, whichever runner they are on.
     Stages given in place of a shelf are those to use while no bundle is active.
+    `probing` is entered, with the stage's name, for as long as a stage has the test post.
     """
 
-    def __init__(self, database: Database, bundles: Shelf | Stages, settings: Settings) -> None:
+    def __init__(
+        self,
+        database: Database,
+        bundles: Shelf | Stages,
+        settings: Settings,
+        probing: Callable[[str], AbstractContextManager[object]] = nullcontext,
+    ) -> None:
         self.database = database
         self.shelf = bundles if isinstance(bundles, Shelf) else Shelf(settings, database, own=bundles)
         self.lease_seconds = settings.lease_seconds
-        self._settings = settings
+        self._settings, self._probing = settings, probing
         self._reviewing: dict[Stages, Reviewing] = {}
         self.shelf.on_unload = lambda stages: self._reviewing.pop(stages, None)
 
@@ -151,7 +158,7 @@ class Runner:
             log.info("stale_task_dropped", batch=token, stage=stage)
             return None
         try:
-            with measured(stage, token):
+            with measured(stage, token), self._probing(stage) if lease.probe else nullcontext():
                 return work(lease)
         except UnavailableError:
             # A full disk or a time-out is not the posts' doing, but a lease left to lapse would blame them.

@@ -95,6 +95,12 @@ def test_the_relay_outlasts_a_lost_connection_and_an_oversized_event(box):
     assert {"outage", "events_too_large"} <= {event["event"] for event in events(relay)}
 
 
+def test_a_worker_that_keeps_dying_halts(box):
+    worker = box.start("run", "--stages", "embed", "--concurrency", "1", module="tests.workers.segfaulting")
+    assert worker.process.wait(timeout=120) == 1
+    assert worker.log.splitlines()[-1].startswith("error: loading: a process died 3 times")
+
+
 def test_a_worker_without_its_bundle_halts_with_the_reason(box, tmp_path):
     worker = box.start("run", "--concurrency", "1", FND_MODEL=str(tmp_path / "no-such-bundle"))
     assert worker.process.wait(timeout=120) == 1
