@@ -4,14 +4,15 @@ import pytest
 from fnd.errors import ConflictError, ForbiddenError, NotFoundError
 from fnd.posts.post import Post
 from fnd.review import queue
-from fnd.review.deciding import appeals, decisions
-from fnd.review.deciding import chunks as applying_chunks
+from fnd.review.deciding import appeals, chunks, decisions
 from fnd.review.deciding.findings import Finding
-from fnd.review.notices import notice as notices
+from fnd.review.notices.notice import notice_for, token_for
 from fnd.scoring.verdict import Match
 from fnd.settings import Settings
 from fnd.store import decision_tables
+from fnd.store.case_tables import cases
 from fnd.store.enforcement_tables import decided_copies
+from fnd.store.evidence_tables import claims
 from tests.review.steps import (
     SETTINGS,
     actions,
@@ -28,7 +29,7 @@ from tests.store.steps import commit, rows, send, take
 
 
 def notice(database, post_id):
-    return notices.notice_for(database, SETTINGS, notices.token_for(database, post_id))
+    return notice_for(database, SETTINGS, token_for(database, post_id))
 
 
 def states(database):
@@ -38,7 +39,7 @@ def states(database):
 def test_an_appeal_that_ends_harsher_can_itself_be_appealed(database):
     decide(database, case_of(database, "a"), "label")
     assert decide(database, appeal(database, "a").case_id, "remove", "bob").outcome == "overturned"
-    notice = notices.notice_for(database, SETTINGS, notices.token_for(database, "a"))
+    notice = notice_for(database, SETTINGS, token_for(database, "a"))
     assert (notice.action, notice.can_appeal, notice.appeal) == ("remove", True, None)
     again = appeal(database, "a")
     with pytest.raises(ForbiddenError):
@@ -78,7 +79,7 @@ def test_overturns_put_the_siblings_in_one_case(database, monkeypatch):
     first = decide(database, case_of(database, *ids))
     assessed(database, "copy")
     rule_automatically(database, "copy", first.id)
-    monkeypatch.setattr(applying_chunks, "CHUNK", 3)
+    monkeypatch.setattr(chunks, "CHUNK", 3)
     for post_id in ids[:2]:
         decide(database, appeal(database, post_id).case_id, "allow", "bob")
         if post_id == "p0":
@@ -105,7 +106,7 @@ def test_a_notice_follows_the_appeal_and_shows_nothing_internal(database):
     finding = Finding("Cheese makes up the moon", "false")
     decided = decide(database, case_of(database, "a"), user="annabel", reason="secret", finding=finding)
     token = published(database)[0]["notice_url"].removeprefix("/notice/")
-    first = notices.notice_for(database, SETTINGS, token)
+    first = notice_for(database, SETTINGS, token)
     assert (first.post.text, first.action, first.can_appeal) == ("The moon is made of cheese", "remove", True)
     assert (first.automated_detection, first.automated_decision) == (True, False)
     assert (first.appeal_deadline - first.decided_at).days == 183
@@ -147,10 +148,51 @@ def test_only_a_signed_link_opens_a_notice(database):
     decisions.decide(
         database, Settings(public_url="https://fnd.example/"), case, "ann", False, "label", "why"
     )
-    one, other = notices.token_for(database, "a"), notices.token_for(database, "b")
+    one, other = token_for(database, "a"), token_for(database, "b")
     assert published(database)[0]["notice_url"] == f"https://fnd.example/notice/{one}"
     for token in ("", "é" * 32, "_" * 32, one + "\n", other[:11] + one[11:]):
         with pytest.raises(NotFoundError):
-            notices.notice_for(database, SETTINGS, token)
+            notice_for(database, SETTINGS, token)
         with pytest.raises(NotFoundError):
             appeals.open_by_link(database, SETTINGS, token, "why")
+
+
+FINDING = Finding("The moon is made of cheese", "false")
+
+
+def finding_stands(database):
+    return [row.ended is None for row in rows(database, claims)]
+
+
+def hear(database, post_id, action, user="bob", **more):
+    return decide(database, appeal(database, post_id).case_id, action, user, **more)
+
+
+@pytest.mark.parametrize(("action", "stands"), [("allow", False), ("label", True), ("remove", True)])
+def test_a_finding_falls_when_its_only_post_is_allowed(database, action, stands):
+    decide(database, case_of(database, "a"), finding=FINDING)
+    hear(database, "a", action)
+    assert finding_stands(database) == [stands]
+
+
+@pytest.mark.parametrize(("action", "stands"), [("allow", False), ("remove", True)])
+def test_the_second_look_settles_a_finding_that_other_posts_share(database, action, stands):
+    decide(database, case_of(database, "debunk", "b"), finding=FINDING)
+    hear(database, "debunk", "allow")
+    assert finding_stands(database) == [True]
+    (look,) = [row.key for row in rows(database, cases) if row.origin == "second_look"]
+    decide(database, look, action, "bob")
+    assert finding_stands(database) == [stands]
+    if stands:
+        hear(database, "b", "allow", "cat")
+        assert finding_stands(database) == [False]
+
+
+def test_a_finding_can_be_given_again_and_a_refused_overturn_retracts_nothing(database):
+    decide(database, case_of(database, "a"), finding=FINDING)
+    case = appeal(database, "a").case_id
+    with pytest.raises((ConflictError, ForbiddenError)):
+        decisions.decide(database, SETTINGS, case, "ann", False, "allow", "Mine to lift")
+    assert finding_stands(database) == [True]
+    decide(database, case, "allow", "bob", finding=FINDING)
+    assert sorted(finding_stands(database)) == [False, True]

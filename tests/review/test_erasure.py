@@ -15,6 +15,7 @@ from fnd.posts.post import Post, Rejected, Share
 from fnd.review import queue, reports
 from fnd.review.deciding import appeals, applying, decisions, inheritance
 from fnd.review.deciding.findings import Finding
+from fnd.review.erasure import erasing
 from fnd.review.erasure.erasing import erase
 from fnd.review.post_locks import find_post
 from fnd.scoring.verdict import Match
@@ -330,3 +331,25 @@ def test_a_reason_is_struck_though_its_decision_was_undone_before_reaching_the_p
     decisions.undo(database, Settings(), decided.id, "ann", False)
     erase(database, post_id="a")
     assert tables_holding(database, "marsh") == set()
+
+
+@pytest.mark.parametrize("database", ["postgres"], indirect=True)
+def test_simultaneous_erasures_strike_a_finding_that_their_posts_share(database, monkeypatch):
+    hoax = "The dam has burst above the town"
+    stored(database, Post("post-a", text=hoax), Post("post-b", text=hoax))
+    decide(database, case_of(database, ["post-a", "post-b"]), finding=Finding(hoax, "false"))
+    strike_findings, second = erasing.strike_findings, []
+
+    def strike_while_another_starts(connection, keys):
+        removed = strike_findings(connection, keys)
+        monkeypatch.setattr(erasing, "strike_findings", strike_findings)
+        second.append(pool.submit(erase, database, post_id="post-b"))
+        await_blocked_session(database)
+        return removed
+
+    monkeypatch.setattr(erasing, "strike_findings", strike_while_another_starts)
+    with ThreadPoolExecutor(1) as pool:
+        erased = erase(database, post_id="post-a")
+    assert (erased.posts, second[0].result().posts) == (1, 1)
+    assert tables_holding(database, "has burst") == set()
+    assert any("`reasons` under FND_HOME" in each for each in erased.cannot_reach)

@@ -9,14 +9,13 @@ from fnd.errors import ConflictError, ForbiddenError, InputError, NotFoundError
 from fnd.review import queue, writing
 from fnd.review.deciding import appeals, applying, inheritance
 from fnd.review.deciding.appeal_states import set_case_state
-from fnd.review.deciding.findings import Finding, add_finding
+from fnd.review.deciding.findings import Finding, add_finding, retract_finding, retract_overturned
 from fnd.review.deciding.rulings import ACTIONS, new_decision
 from fnd.settings import Settings
 from fnd.store.case_tables import cases
 from fnd.store.case_totals import lock_grouping, refresh
 from fnd.store.database import Database
 from fnd.store.decision_tables import decision_reasons, decisions, rulings
-from fnd.store.evidence_changes import retract_claim
 
 
 class Decided(Struct, kw_only=True):
@@ -51,6 +50,8 @@ def decide(
     with database.transaction() as connection:
         # First, so that nothing else is locked while it waits for an import of claims to end.
         claim_id = add_finding(connection, finding) if finding else None
+        if action == "allow":
+            retract_overturned(connection, case_key)
         appeal = appeals.begin_hearing(connection, case_key, action)
         case = queue.lock_held(connection, case_key, user, admin)
         key = new_decision(connection, case.kind, action, user, case_key=case_key, leased_at=case.leased_at)
@@ -82,7 +83,7 @@ def undo(
     reason = writing.optional(reason, "reason")
     queue.check_key(decision_key, "decision")
     with database.transaction() as connection:
-        _retract_finding(connection, decision_key)
+        retract_finding(connection, decision_key)
         undone = _lock_undoable(connection, decision_key, user, admin)
         key = new_decision(connection, "undo", "allow", user, case_key=undone.case_key, undoes=decision_key)
         if reason:
@@ -117,12 +118,6 @@ def _lock_undoable(connection: Connection, key: int, user: str, admin: bool) -> 
     if connection.scalar(select(decisions.c.key).where(decisions.c.undoes == key)):
         raise ConflictError(f"decision {key} has been undone already")
     return decision
-
-
-def _retract_finding(connection: Connection, decision_key: int) -> None:
-    query = select(decision_reasons.c.claim_id).where(decision_reasons.c.decision_key == decision_key)
-    if claim_id := connection.scalar(query):
-        retract_claim(connection, claim_id)
 
 
 def _close_second_looks(connection: Connection, decision_key: int) -> None:

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, select, tuple_
 
 from fnd.errors import InputError
 from fnd.review.deciding import appeal_states, inheritance
+from fnd.review.deciding.findings import lock_claims
 from fnd.review.erasure.findings import strike_findings
 from fnd.review.erasure.traces import erase_letters, erase_sharer
 from fnd.review.post_locks import lock_unerased
@@ -27,6 +28,7 @@ BEYOND_REACH = (
     "receivers, search services and language models that were sent the post or its events",
     "backups, replicas, exported files and the files that were submitted",
     "trained bundles, and training data that holds the post",
+    "the folder `reasons` under FND_HOME, where training keeps what an LLM wrote about posts: delete it",
     "other people's posts that copy or quote it",
 )
 _POSTGRES_PAGES = "Postgres: old row versions and the write-ahead log, until their space is used again"
@@ -56,7 +58,9 @@ def erase(
     for keys in [[_post_key(database, id_hash)]] if post_id else _posts_by(database, name):
         removed += _bar_ids(database, keys, post_id)
         with database.transaction() as connection:
-            removed += strike_findings(connection, keys)  # an undo, too, locks the claims before posts
+            # One erasure at a time: each may rewrite a finding, and verdicts that another is deleting.
+            lock_claims(connection)
+            removed += strike_findings(connection, keys)
             lock_unerased(connection, keys)
             count += mark_erased(connection, keys, actor)
             removed += _erase_posts(connection, keys)
