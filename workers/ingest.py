@@ -12,7 +12,7 @@ from fnd.posts.mappings.mapping import Mapping
 from fnd.settings import Settings
 from fnd.store.database import Database
 from fnd.store.history import Arrival
-from fnd.store.inbox_limit import is_over_limit
+from fnd.store.inbox import is_over_limit
 from fnd.store.intake import receive
 from fnd.store.schema import open_database
 from workers.kafka_clients import explained, open_consumer

@@ -6,6 +6,7 @@ from sqlalchemy import Connection
 
 from fnd.pipeline.batch import Batch
 from fnd.pipeline.stages import Stages
+from fnd.review.copies import Digests
 from fnd.review.enforcement.batch import Enforcer
 from fnd.review.grouping.links import Linker
 from fnd.review.grouping.sameness import Sameness
@@ -36,10 +37,11 @@ class Reviewing:
             row = rows[inbox_key]
             return wording_of(batch.analyses[row], vectors.get(row), batch.matches.get(row, ()))
 
-        opener = CaseOpener(self._database, self._settings, self._linker, posts, wording)
+        digests = Digests(self._database, posts)
+        opener = CaseOpener(self._database, self._settings, self._linker, digests, wording)
         opener.prepare([key for key, verdict in verdicts.items() if verdict.action == "review"])
 
-        enforcer = Enforcer(self._database, self._settings, self._stages.policy, posts)
+        enforcer = Enforcer(self._settings, self._stages.policy, posts, digests)
 
         def after(connection: Connection, assessed: Sequence[Assessed]) -> None:
             opener.open(connection, assessed, enforcer.enforce(connection, assessed))

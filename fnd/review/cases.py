@@ -15,8 +15,6 @@ from fnd.store.history import restore
 from fnd.store.statements import Values, among, insert_all, reserve_keys
 from fnd.store.tables import audit_events, contents, posts, verdicts, versions
 
-__all__ = ["Member", "Opening", "add_members", "members_for", "merge", "open_case", "open_cases", "refresh"]
-
 
 class Member(NamedTuple):
     """A post as a case holds it."""

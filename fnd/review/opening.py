@@ -6,16 +6,15 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select
 
-from fnd.posts.post import Post
-from fnd.review.cases import Member, Opening, open_case, open_cases, refresh
-from fnd.review.copies import copy_digest
+from fnd.review.cases import Member, Opening, open_case, open_cases
+from fnd.review.copies import Digests
 from fnd.review.grouping.grouper import Copies, group, twins_of
 from fnd.review.grouping.links import Linker, Links
 from fnd.review.grouping.wordings import Wording
 from fnd.review.sampling import is_sampled, room_for_samples
 from fnd.settings import Settings
 from fnd.store.case_tables import case_posts, cases, reports
-from fnd.store.case_totals import NO_LEASE, Case, lock_cases, lock_grouping
+from fnd.store.case_totals import NO_LEASE, Case, lock_cases, lock_grouping, refresh
 from fnd.store.database import Database
 from fnd.store.statements import among
 from fnd.store.tables import posts, versions
@@ -28,24 +27,24 @@ class _Place(NamedTuple):
 
 
 class CaseOpener:
-    """One batch's. `posts` and `wording_of` go by inbox key."""
+    """One batch's. `wording_of` goes by inbox key."""
 
     def __init__(
         self,
         database: Database,
         settings: Settings,
         linker: Linker,
-        posts: Mapping[int, Post],
+        digests: Digests,
         wording_of: Callable[[int], Wording],
     ) -> None:
-        self._database, self._settings, self._posts, self._wording_of = database, settings, posts, wording_of
+        self._database, self._settings = database, settings
+        self._digests, self._wording_of = digests, wording_of
         self._links = Links(linker)
-        self._digests: dict[int, bytes] = {}
         self._wordings: dict[bytes, Wording] = {}
 
     def prepare(self, inbox_keys: Collection[int]) -> None:
         """Compares the posts that will likely need a case, so that `open` holds its lock for less time."""
-        by_digest = {self._digest(key): key for key in inbox_keys}
+        by_digest = {self._digests[key]: key for key in inbox_keys}
         if by_digest:
             with self._database.snapshot() as connection:
                 known = twins_of(connection, by_digest)
@@ -92,13 +91,8 @@ class CaseOpener:
         allowed = each.cause == "first" and each.verdict.action == "allow"
         return allowed and is_sampled(self._database, self._settings, each.verdict.id)
 
-    def _digest(self, inbox_key: int) -> bytes:
-        if inbox_key not in self._digests:
-            self._digests[inbox_key] = copy_digest(self._database, self._posts[inbox_key])
-        return self._digests[inbox_key]
-
     def _wording(self, inbox_key: int) -> Wording:
-        if (digest := self._digest(inbox_key)) not in self._wordings:
+        if (digest := self._digests[inbox_key]) not in self._wordings:
             self._wordings[digest] = self._wording_of(inbox_key)
         return self._wordings[digest]
 
@@ -110,7 +104,7 @@ class CaseOpener:
         members = []
         for key, reach, version in rows.all():
             if (each := by_post[key]).version == version:
-                digest, risk = self._digest(each.inbox_key), each.verdict.risk or 0.0
+                digest, risk = self._digests[each.inbox_key], each.verdict.risk or 0.0
                 members.append(Member(key, version, each.event_key, digest, risk=risk, reach=reach or 0))
         return members
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from msgspec import Struct
-from sqlalchemy import ColumnElement, Connection, Row, exists, func, select
+from sqlalchemy import ColumnElement, Connection, Row, exists, select
 
 from fnd.errors import ConflictError, ForbiddenError, NotFoundError
 from fnd.review import writing
@@ -14,7 +14,7 @@ from fnd.review.post_locks import lock_unerased
 from fnd.settings import Settings
 from fnd.store.audit import append_events
 from fnd.store.case_tables import case_posts, cases
-from fnd.store.case_totals import NO_LEASE, lock_grouping
+from fnd.store.case_totals import NO_LEASE, is_leased, lock_grouping
 from fnd.store.database import Database
 from fnd.store.decision_tables import applications, case_bars, escalations
 from fnd.store.statements import clock, read_clock
@@ -40,10 +40,10 @@ def next_case(database: Database, settings: Settings, user: str, admin: bool) ->
     with database.transaction() as connection:
         lock_grouping(connection)
         allowed = select(cases).where(_may_be_offered(connection, user, admin)).limit(1).with_for_update()
-        held = allowed.where(cases.c.leased_to == user, _leased(connection))
+        held = allowed.where(cases.c.leased_to == user, is_leased(connection))
         if case := connection.execute(held).first():
             return _grant(connection, settings, case, user, case.leased_at)
-        free = allowed.where(~_leased(connection)).order_by(cases.c.priority.desc())
+        free = allowed.where(~is_leased(connection)).order_by(cases.c.priority.desc())
         if case := connection.execute(free).first():
             return _grant(connection, settings, case, user, datetime.now(UTC))
     return None
@@ -116,7 +116,7 @@ def refuse_first_moderator(connection: Connection, case_key: int, user: str) -> 
 def _lock_permitted(connection: Connection, case_key: int, user: str, admin: bool) -> Row[Any]:
     check_key(case_key, "case")
     lock_grouping(connection)
-    facts = _leased(connection).label("leased"), _being_filled().label("filling")
+    facts = is_leased(connection).label("leased"), _being_filled().label("filling")
     query = select(cases, *facts).where(cases.c.key == case_key).with_for_update(of=cases)
     if (case := connection.execute(query).first()) is None:
         raise NotFoundError("there is no such case")
@@ -139,10 +139,6 @@ def _may_be_offered(connection: Connection, user: str, admin: bool) -> ColumnEle
 
 def _being_filled() -> ColumnElement[bool]:
     return exists().where(applications.c.case_key == cases.c.key)
-
-
-def _leased(connection: Connection) -> ColumnElement[bool]:
-    return func.coalesce(cases.c.lease_expires, 0) > clock(connection)
 
 
 def _joined_since(connection: Connection, case_key: int, unix_time: float) -> bool:

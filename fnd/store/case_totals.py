@@ -5,16 +5,15 @@ from collections.abc import Collection, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Double, bindparam, cast, func, select
+from sqlalchemy import ColumnElement, Connection, Double, bindparam, cast, func, select
 
 from fnd.store.case_ranking import GROWTH_SECONDS, decayed, priority
 from fnd.store.case_tables import case_posts, case_wordings, cases
 from fnd.store.database import Database
-from fnd.store.statements import Values, among, clock
+from fnd.store.statements import Values, among, clock, hold_lock
 
 NO_LEASE: Values = {"leased_to": None, "leased_at": None, "lease_expires": None}
 
-_GROUPING_LOCK = 0x666E64_63617365
 _MOST_REACH = 2**62  # a sum of reaches may not fit the column
 _COOLED_AT_ONCE = 500
 _COOLING_SECONDS = GROWTH_SECONDS / 4
@@ -40,15 +39,18 @@ class Case(NamedTuple):
 
 def lock_grouping(connection: Connection) -> None:
     """Held to the end of the transaction by whoever changes several cases. Taken after the posts' locks."""
-    if connection.dialect.name != "sqlite":
-        connection.execute(select(func.pg_advisory_xact_lock(_GROUPING_LOCK)))
+    hold_lock(connection, b"fndcase")
+
+
+def is_leased(connection: Connection) -> ColumnElement[bool]:
+    """A condition on `cases`."""
+    return func.coalesce(cases.c.lease_expires, 0) > clock(connection)
 
 
 def lock_cases(connection: Connection, keys: Collection[int]) -> dict[int, Case]:
     if not keys:
         return {}
-    leased = cases.c.leased_to.is_not(None) & (func.coalesce(cases.c.lease_expires, 0) > clock(connection))
-    query = select(*cases.c[Case._fields[:-2]], leased, cases.c.reports)
+    query = select(*cases.c[Case._fields[:-2]], is_leased(connection), cases.c.reports)
     query = query.where(among(connection, cases.c.key, keys))
     return {
         row[0]: Case._make(row) for row in connection.execute(query.order_by(cases.c.key).with_for_update())

@@ -9,8 +9,8 @@ from sqlalchemy import Connection, func, select
 from fnd.store.audit_tables import audit_seals, audit_unsealed
 from fnd.store.database import Database
 from fnd.store.digests import ENTRY, FIRST_HASH, seal_hash
+from fnd.store.statements import hold_lock
 
-_SEALING_LOCK = int.from_bytes(b"fnd seal")
 _COMMITS_A_SEAL = 16
 
 
@@ -31,8 +31,7 @@ def _add_seal(database: Database, newest: int) -> list[bytes]:
     key = audit_unsealed.c.first_key
     oldest = select(key).where(key <= newest).order_by(key).limit(_COMMITS_A_SEAL)
     with database.transaction() as connection:
-        if not database.is_sqlite:
-            connection.execute(select(func.pg_advisory_xact_lock(_SEALING_LOCK)))
+        hold_lock(connection, b"fnd seal")
         taken = audit_unsealed.delete().where(key.in_(connection.scalars(oldest).all()))
         rows = connection.execute(taken.returning(key, audit_unsealed.c.entries)).all()
         commits = [row.entries for row in sorted(rows)]

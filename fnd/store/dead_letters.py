@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-import msgspec
 from sqlalchemy import Connection, func, select
 
 from fnd.posts.post import MAX_POST_BYTES
 from fnd.store.database import Database
+from fnd.store.identities import post_ids
 from fnd.store.statements import Values, among, insert_new
-from fnd.store.tables import contents, dead_letters
+from fnd.store.tables import dead_letters
 
 _MAX_CAUSE_LENGTH = 1000
 _PAGE = 64  # each may hold a megabyte
@@ -70,18 +70,11 @@ def describe(database: Database, stored: StoredLetter, with_raw: bool) -> Values
     key, letter, at = stored
     described: Values = {"key": key, "at": at, "cause": letter.cause}
     if letter.raw is None:
-        return described | {"kind": "post", "id": _post_id(database, letter), "version": letter.version}
+        with database.snapshot() as connection:
+            post_id = next(iter(post_ids(connection, [letter.post_key or 0]).values()), None)
+        return described | {"kind": "post", "id": post_id, "version": letter.version}
     described |= {"kind": "message", "stream": letter.stream, "position": letter.position}
     return described | ({"raw": letter.raw.decode(errors="backslashreplace")} if with_raw else {})
-
-
-def _post_id(database: Database, letter: DeadLetter) -> str | None:
-    query = select(contents.c.body).where(
-        contents.c.post_key == letter.post_key, contents.c.version == letter.version
-    )
-    with database.snapshot() as connection:
-        body = connection.scalar(query)
-    return body and str(msgspec.json.decode(body)["id"])
 
 
 def storable(cause: str) -> str:

@@ -65,6 +65,14 @@ def holds_more_than(database: Database, count: int) -> bool:
         return connection.scalar(query) is not None
 
 
+def is_over_limit(database: Database, limit: int) -> bool:
+    # The span of keys costs two index look-ups, and nearly always spares the count.
+    newest, oldest = (select(end(inbox.c.key)).scalar_subquery() for end in (func.max, func.min))
+    with database.snapshot() as connection:
+        span = connection.scalar(select(newest - oldest)) or 0
+    return span >= limit and holds_more_than(database, limit)
+
+
 def is_done_up_to(database: Database, key: int) -> bool:
     with database.snapshot() as connection:
         oldest = connection.scalar(select(func.min(inbox.c.key)))

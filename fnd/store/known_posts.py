@@ -1,14 +1,20 @@
 """Reading and locking what is known of the posts that messages name."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func, select, text
 
 from fnd.posts.post import Post
 from fnd.store.history import History, Repeat, Version, is_update
 from fnd.store.intake_tables import repeats
 from fnd.store.statements import among, insert_new
 from fnd.store.tables import contents, posts, share_trees, versions
+
+_ADD_NEW = text(
+    "INSERT INTO posts (id_hash, reach) SELECT decode(hash, 'hex'), reach "
+    "FROM unnest(CAST(:hashes AS text[]), CAST(:reaches AS bigint[])) AS given (hash, reach) "
+    "ON CONFLICT DO NOTHING RETURNING id_hash, key"
+).columns(posts.c.id_hash, posts.c.key)
 
 
 def lock_histories(connection: Connection, first: Mapping[bytes, Post]) -> dict[bytes, History]:
@@ -19,9 +25,8 @@ def lock_histories(connection: Connection, first: Mapping[bytes, Post]) -> dict[
     if not first:
         return {}
     # Sorted, or overlapping batches deadlock.
-    rows = [{"id_hash": id_hash, "reach": _reach(first[id_hash])} for id_hash in sorted(first)]
-    added = connection.execute(insert_new(connection, posts).returning(posts.c.id_hash, posts.c.key), rows)
-    histories = {id_hash: History(key, _reach(first[id_hash])) for id_hash, key in added}
+    reaches = {id_hash: _reach(first[id_hash]) for id_hash in sorted(first)}
+    histories = {id_hash: History(key, reaches[id_hash]) for id_hash, key in _add_new(connection, reaches)}
     if known := [id_hash for id_hash in first if id_hash not in histories]:
         query = select(posts).where(posts.c.id_hash.in_(known)).order_by(posts.c.key).with_for_update()
         found = {
@@ -43,6 +48,17 @@ def read_content(connection: Connection, post_key: int, version: int) -> tuple[s
     query = select(contents).where(contents.c.post_key == post_key, contents.c.version == version)
     row = connection.execute(query).first()
     return (row.author_id, row.body) if row else None
+
+
+def _add_new(connection: Connection, reaches: Mapping[bytes, int | None]) -> Sequence[tuple[bytes, int]]:
+    """In order. Postgres parses two arrays far faster than a parameter for each value."""
+    if connection.dialect.name == "sqlite":
+        insert = insert_new(connection, posts).returning(posts.c.id_hash, posts.c.key)
+        rows = [{"id_hash": id_hash, "reach": reach} for id_hash, reach in reaches.items()]
+        return connection.execute(insert, rows).all()
+    hashes = ",".join(id_hash.hex() for id_hash in reaches)
+    counts = ",".join("NULL" if reach is None else str(reach) for reach in reaches.values())
+    return connection.execute(_ADD_NEW, {"hashes": f"{{{hashes}}}", "reaches": f"{{{counts}}}"}).all()
 
 
 def _reach(post: Post) -> int | None:

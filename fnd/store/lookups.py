@@ -13,10 +13,10 @@ from fnd.store import follow_ups
 from fnd.store.audit import append_events, live_posts, lock_posts
 from fnd.store.database import Database, encode
 from fnd.store.follow_ups import FollowUp, Job
-from fnd.store.history import restore
+from fnd.store.past_posts import read_post
 from fnd.store.requeue import requeue
 from fnd.store.statements import among
-from fnd.store.tables import contents, lookup_cache, lookups
+from fnd.store.tables import lookup_cache, lookups
 
 
 class Found(NamedTuple):
@@ -28,12 +28,9 @@ class Found(NamedTuple):
 
 def post_to_look_up(database: Database, owed: FollowUp) -> Post | None:
     """None for a post deleted since."""
-    query = select(contents.c.body).where(
-        contents.c.post_key == owed.post_key, contents.c.version == owed.version
-    )
     with database.snapshot() as connection:
-        body = connection.scalar(query) if live_posts(connection, [owed.post_key]) else None
-    return restore(body, owed.version, None, None) if body else None
+        live = live_posts(connection, [owed.post_key])
+        return read_post(connection, owed.post_key, owed.version, None, None) if live else None
 
 
 def found_for(connection: Connection, post_keys: Collection[int]) -> dict[tuple[int, int], Found]:

@@ -8,8 +8,8 @@ from sqlalchemy import Connection, Row, select
 from fnd.evidence.live.reply import Reply
 from fnd.posts.post import Post
 from fnd.store.database import Database
-from fnd.store.history import restore
-from fnd.store.tables import audit_events, contents, lookups, posts, share_trees, verdicts
+from fnd.store.past_posts import read_post
+from fnd.store.tables import audit_events, lookups, posts, verdicts
 
 
 class PastVerdict(NamedTuple):
@@ -37,15 +37,8 @@ def past_verdicts(database: Database, post_id: str) -> list[PastVerdict] | None:
 
 
 def _with_input(connection: Connection, row: Row[Any]) -> PastVerdict:
-    queries = (
-        select(contents.c.body).where(contents.c.post_key == row.post_key, contents.c.version == row.version),
-        select(share_trees.c.body).where(
-            share_trees.c.post_key == row.post_key, share_trees.c.revision == row.shares_revision
-        ),
-        select(lookups.c.body).where(lookups.c.key == row.lookup_key),
-    )
-    content, shares, reply = (connection.scalar(query) for query in queries)
-    if not content or (row.shares_revision and not shares) or (row.lookup_key and not reply):
+    post = read_post(connection, row.post_key, row.version, row.reach, row.shares_revision)
+    reply = connection.scalar(select(lookups.c.body).where(lookups.c.key == row.lookup_key))
+    if not post or (row.shares_revision and not post.shares) or (row.lookup_key and not reply):
         return PastVerdict(row, None)
-    post = restore(content, row.version, row.reach, shares)
     return PastVerdict(row, post, msgspec.json.decode(reply, type=Reply) if reply else None)

@@ -8,14 +8,12 @@ from sqlalchemy import Connection, inspect, text
 
 from fnd.errors import SetupError
 from fnd.settings import Settings
-from fnd.store.backlog import FIRST_WITH_CASES, requeue_unreviewed
 from fnd.store.database import Database
+from fnd.store.statements import hold_lock
 from fnd.store.tables import REVISION
 
 if TYPE_CHECKING:
     from alembic.config import Config
-
-_MIGRATION_LOCK = int.from_bytes(b"fnd")
 
 
 def open_database(settings: Settings) -> Database:
@@ -38,9 +36,11 @@ def upgrade(database: Database) -> str | None:
     """Migrates in one transaction, and returns the revision that it started from."""
     from alembic import command
 
+    from fnd.store.backlog import FIRST_WITH_CASES, requeue_unreviewed
+
     with database.transaction() as connection:
+        hold_lock(connection, b"fnd")
         if not database.is_sqlite:
-            connection.execute(text("SELECT pg_advisory_xact_lock(:lock)"), {"lock": _MIGRATION_LOCK})
             # A migration that queues for a table would hold up every worker behind it.
             connection.execute(text("SET LOCAL lock_timeout = '10s'"))
         found = _revision(connection)

@@ -1,9 +1,11 @@
 """Statements over many rows, in the quickest form that each database has."""
 
 import io
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import closing
 from datetime import datetime
-from functools import lru_cache
+from itertools import starmap
+from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import (
@@ -11,6 +13,7 @@ from sqlalchemy import (
     Column,
     ColumnElement,
     Connection,
+    Dialect,
     Double,
     Insert,
     LargeBinary,
@@ -30,22 +33,31 @@ from fnd.store.tables import Time
 
 Values = dict[str, Any]
 
+_WRITERS: dict[type, Callable[[Any], str]] = {
+    JSON: encode,
+    LargeBinary: lambda value: "\\x" + value.hex(),
+    Time: datetime.isoformat,
+}
+_ESCAPES = {"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
+
 
 def insert_all(connection: Connection, table: Table, rows: Sequence[Values]) -> None:
-    """Every row must name the same columns. Postgres gets a COPY, which is far cheaper than INSERT."""
+    """Every row must name the same columns, and the rest get only the defaults that the database knows.
+
+    Values are converted a column at a time, which costs a fraction of what SQLAlchemy spends row by row.
+    """
     if not rows:
         return
+    columns = {table.c[name]: list(map(itemgetter(name), rows)) for name in rows[0]}
+    target = f"{table.name} ({', '.join(rows[0])})"
     if _is_sqlite(connection):
-        connection.execute(table.insert(), rows)
+        bound = [_bound(connection.dialect, *each) for each in columns.items()]
+        insert = f"INSERT INTO {target} VALUES ({', '.join('?' * len(bound))})"
+        connection.exec_driver_sql(insert, list(zip(*bound, strict=True)))
         return
-    names = list(rows[0])
-    columns = [_copy_fields(table.c[name], rows) for name in names]
-    lines = "\n".join(map("\t".join, zip(*columns, strict=True)))
-    cursor = connection.connection.cursor()
-    cursor.copy_expert(
-        f"COPY {table.name} ({', '.join(names)}) FROM STDIN", io.BytesIO(lines.encode()), 1 << 18
-    )
-    cursor.close()
+    lines = "\n".join(map("\t".join, zip(*starmap(_copy_fields, columns.items()), strict=True)))
+    with closing(connection.connection.cursor()) as cursor:
+        cursor.copy_expert(f"COPY {target} FROM STDIN", io.BytesIO(lines.encode()), 1 << 18)
 
 
 def insert_new(connection: Connection, table: Table) -> Insert:
@@ -72,6 +84,20 @@ def among(connection: Connection, column: Column[int], keys: Collection[int]) ->
     return column == any_(array)
 
 
+def distinct_values(connection: Connection, column: Column[str]) -> Iterator[str]:
+    """Of a column that leads an index. DISTINCT would read every row; this hops along the index."""
+    value: str | None = ""
+    while value := connection.scalar(select(func.min(column)).where(column > value)):
+        yield value
+
+
+def hold_lock(connection: Connection, name: bytes, shared: bool = False) -> None:
+    """Until the transaction ends. A name has up to 8 bytes. SQLite's writers have taken turns already."""
+    if not _is_sqlite(connection):
+        lock = func.pg_advisory_xact_lock_shared if shared else func.pg_advisory_xact_lock
+        connection.execute(select(lock(int.from_bytes(name))))
+
+
 def clock(connection: Connection) -> ColumnElement[float]:
     """Unix time by the database, so that hosts whose clocks differ agree on what has expired."""
     if _is_sqlite(connection):
@@ -92,18 +118,25 @@ def _is_sqlite(connection: Connection) -> bool:
     return connection.dialect.name == "sqlite"
 
 
-def _copy_fields(column: Column[Any], rows: Sequence[Values]) -> list[str]:
-    write, name = _WRITERS.get(type(column.type), str), column.name
-    return ["\\N" if (value := row[name]) is None else write(value) for row in rows]
+def _bound(dialect: Dialect, column: Column[Any], values: list[Any]) -> list[Any]:
+    convert = column.type.dialect_impl(dialect).bind_processor(dialect)
+    return _converted(convert, values) if convert else values
 
 
-def _escape(text: str) -> str:
-    return text.replace("\\", "\\\\").replace("\n", "\\n").replace("\r", "\\r").replace("\t", "\\t")
+def _copy_fields(column: Column[Any], values: list[Any]) -> list[str]:
+    if None in values:
+        written = iter(_copy_fields(column, [value for value in values if value is not None]))
+        return ["\\N" if value is None else next(written) for value in values]
+    fields = _converted(_WRITERS.get(type(column.type), str), values)
+    whole = "".join(fields)
+    for character, escaped in _ESCAPES.items():
+        if character in whole:
+            fields = [field.replace(character, escaped) for field in fields]
+    return fields
 
 
-_WRITERS: dict[type, Callable[[Any], str]] = {
-    Text: _escape,
-    JSON: lambda value: _escape(encode(value)),
-    LargeBinary: lambda value: "\\\\x" + value.hex(),
-    Time: lru_cache(maxsize=64)(datetime.isoformat),  # a batch repeats a few times in every row
-}
+def _converted(convert: Callable[[Any], Any], values: list[Any]) -> list[Any]:
+    """Most of a batch's columns, its slowly written times among them, hold one value throughout."""
+    if values and values.count(values[0]) == len(values):
+        return [convert(values[0])] * len(values)
+    return list(map(convert, values))

@@ -1,6 +1,5 @@
 """How much is stored, and how long the rest has waited. No query here reads a whole table that can be big."""
 
-from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from sqlalchemy import Connection, func, select
@@ -10,7 +9,7 @@ from fnd.store.counting import count_rows, total_verdicts
 from fnd.store.database import Database
 from fnd.store.follow_ups import KINDS, Kind
 from fnd.store.leases import LEASED_STAGES
-from fnd.store.statements import Values
+from fnd.store.statements import Values, distinct_values
 from fnd.store.tables import audit_events, dead_letters, follow_up_counts, follow_ups, inbox, leases, outbox
 
 
@@ -19,7 +18,7 @@ def read_status(database: Database) -> Values:
         pending, leased = count_rows(connection, inbox.c.key), _leased(connection)
         unpublished = {
             receiver: count_rows(connection, outbox.c.event_key, outbox.c.receiver == receiver)
-            for receiver in _receivers(connection)
+            for receiver in distinct_values(connection, outbox.c.receiver)
         }
         owed = {f"{kind}s": _outcomes(connection, kind) for kind in KINDS}
         return {
@@ -50,15 +49,6 @@ def _leased(connection: Connection) -> dict[str, int]:
     for stage, posts in connection.execute(select(leases.c.stage, size)):
         sizes[stage] += posts
     return sizes
-
-
-def _receivers(connection: Connection) -> Iterator[str]:
-    """Those that are owed events. DISTINCT would read every row; this hops along the index."""
-    receiver = ""
-    while receiver := connection.scalar(
-        select(func.min(outbox.c.receiver)).where(outbox.c.receiver > receiver)
-    ):
-        yield receiver
 
 
 def _outcomes(connection: Connection, kind: Kind) -> Values:

@@ -13,13 +13,13 @@ from fnd.store.audit_tables import tombstones
 from fnd.store.database import Database
 from fnd.store.dead_letters import DeadLetter, letter_digest
 from fnd.store.mentions import possible_ids
-from fnd.store.statements import among, insert_new
+from fnd.store.statements import among, hold_lock, insert_new
 from fnd.store.tables import posts
 
 Kind = Literal["post", "author", "letter"]
 ERASED = "erased"
 
-_LOCK = int.from_bytes(b"erasures")
+_LOCK = b"erasures"
 _HASHES_A_QUERY = 5000
 
 
@@ -27,8 +27,7 @@ def add_tombstones(connection: Connection, kind: Kind, hashes: Collection[bytes]
     """Waits for intake that is under way, so that each message is either stored by now or will be refused."""
     if not hashes:
         return
-    if connection.dialect.name != "sqlite":  # there, a transaction starts with the write lock
-        connection.execute(select(func.pg_advisory_xact_lock(_LOCK)))
+    hold_lock(connection, _LOCK)
     now = datetime.now(UTC)
     rows = [{"kind": kind, "hash": each, "erased_at": now} for each in hashes]
     connection.execute(insert_new(connection, tombstones), rows)
@@ -110,8 +109,7 @@ class Tombstones:
 
 def read_tombstones(connection: Connection, database: Database, messages: Sequence[Post]) -> Tombstones:
     """Call it first in intake's transaction. Until an author has been erased, no account is hashed."""
-    if not database.is_sqlite:
-        connection.execute(select(func.pg_advisory_xact_lock_shared(_LOCK)))
+    hold_lock(connection, _LOCK, shared=True)
     found = Tombstones(connection, database)
     if found.first_kind == "author":
         accounts = {post.author_id for post in messages if post.author_id}.union(*map(_sharers, messages))

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, select
 
 from fnd.monitoring.measuring import count_verdicts
 from fnd.scoring.verdict import Verdict
-from fnd.store import follow_ups, leases
+from fnd.store import follow_ups, leases, sweeps
 from fnd.store.audit import append_events, lock_shares_revisions
 from fnd.store.counting import add_to_hour, add_verdicts
 from fnd.store.database import Database
@@ -18,7 +18,6 @@ from fnd.store.lookups import found_for
 from fnd.store.outbox import announce
 from fnd.store.requeue import requeue
 from fnd.store.statements import Values, among, insert_all
-from fnd.store.sweeps import CAUSE as CLAIMS
 from fnd.store.tables import audit_events, inbox, verdicts
 from fnd.store.wakeups import wake
 
@@ -179,8 +178,8 @@ def _found_nothing_new(
     connection: Connection, requests: Mapping[int, _Request], by_inbox_key: Mapping[int, Verdict]
 ) -> list[int]:
     """Posts are picked for a changed claim by their words alone, and most turn out not to match it."""
-    picked = {key: each for key, each in requests.items() if each.cause == CLAIMS and key in by_inbox_key}
-    return unchanged(connection, {key: (each.post_key, by_inbox_key[key]) for key, each in picked.items()})
+    picked = (key for key, each in requests.items() if each.cause == sweeps.CAUSE and key in by_inbox_key)
+    return unchanged(connection, {key: (requests[key].post_key, by_inbox_key[key]) for key in picked})
 
 
 def _detail(request: _Request, verdict: Verdict) -> Values:

@@ -2,8 +2,6 @@
 
 from fnd.posts.post import Post
 from fnd.review import queue
-from fnd.review.views import case as case_view
-from fnd.review.views import queue as case_view_queue
 from fnd.review.views.case import read_case
 from fnd.review.views.queue import Filters, list_cases
 from fnd.settings import Settings
@@ -11,8 +9,8 @@ from tests.web.console import HOAX, HOSTILE, fill, open_case
 
 
 def test_a_case_shows_its_first_post_and_pages_its_wordings_outliers_first(database, monkeypatch):
-    monkeypatch.setattr(case_view, "WORDINGS_A_PAGE", 1)
-    monkeypatch.setattr(case_view, "_OUTLYING_POSTS", 2)  # copies beyond these still count
+    monkeypatch.setattr("fnd.review.views.case.WORDINGS_A_PAGE", 1)
+    monkeypatch.setattr("fnd.review.views.case._OUTLYING_POSTS", 2)  # copies beyond these still count
     fill(database)
     first, second = read_case(database, 1), read_case(database, 1, page=2)
     assert (first.shown.post.id, [each.number for each in first.shown.history]) == ("hoax", [2, 1])
@@ -24,7 +22,7 @@ def test_a_case_shows_its_first_post_and_pages_its_wordings_outliers_first(datab
 
 
 def test_the_queue_pages_through_ties_and_filters(database, monkeypatch):
-    monkeypatch.setattr(case_view_queue, "PAGE", 2)
+    monkeypatch.setattr("fnd.review.views.queue.PAGE", 2)
     for n in range(5):
         open_case(database, Post(f'p{n},"text":"x', text=f'said "{n}"\n\x01'))
     queue.take(database, Settings(), 3, "ana", False)

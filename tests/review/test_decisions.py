@@ -4,8 +4,7 @@ import pytest
 
 from fnd.errors import ConflictError, ForbiddenError, InputError, UnavailableError
 from fnd.review import queue
-from fnd.review.deciding import applying, decisions, rulings
-from fnd.review.deciding import chunks as applying_chunks
+from fnd.review.deciding import applying, chunks, decisions, rulings
 from fnd.review.deciding.findings import Finding
 from fnd.store.decision_tables import appeals
 from fnd.store.evidence import StoredEvidence
@@ -31,7 +30,7 @@ IDS = [f"p{number}" for number in range(10)]
 
 @pytest.fixture
 def small_chunks(monkeypatch):
-    monkeypatch.setattr(applying_chunks, "CHUNK", 3)
+    monkeypatch.setattr(chunks, "CHUNK", 3)
     monkeypatch.setattr(applying, "CHUNK", 3)
 
 

@@ -11,8 +11,9 @@ from typer.testing import CliRunner
 
 from fnd.cli.main import app
 from fnd.posts.post import Post
+from fnd.review.copies import Digests
 from fnd.review.deciding import applying
-from fnd.review.enforcement import limits as enforcement
+from fnd.review.enforcement import limits
 from fnd.review.enforcement.batch import Enforcer
 from fnd.review.post_locks import find_post
 from fnd.scoring.policy import Policy, Rule
@@ -52,7 +53,7 @@ def start(database, policy=LABEL, size=256, flagged=True, owed=None, settled=lam
     for key, each in verdicts.items():
         each.verdict = "LIKELY_FALSE" if flagged and posts[key].text != PLAIN else "UNCERTAIN"
         each.action = policy.action(each, posts[key].reach)
-    enforcer, wanted = Enforcer(database, SETTINGS, policy, posts), set()
+    enforcer, wanted = Enforcer(SETTINGS, policy, posts, Digests(database, posts)), set()
 
     def after(connection, assessed):
         settled()
@@ -80,7 +81,7 @@ def recheck(database, post_id, **how):
 
 
 def used(database):
-    return enforcement.state(database).actions_today
+    return limits.state(database).actions_today
 
 
 def test_the_policy_s_action_is_a_ruling_that_a_recheck_or_edit_can_reverse(database):
@@ -88,7 +89,7 @@ def test_the_policy_s_action_is_a_ruling_that_a_recheck_or_edit_can_reverse(data
     assert standing(database, "a").decision_key != standing(database, "b").decision_key
     assert recheck(database, "a") == [("a", "label", False)]
     assert (len(published(database)), used(database)) == (2, 2)
-    enforcement.switch(database, False, "ann")
+    limits.switch(database, False, "ann")
     assert recheck(database, "a", flagged=False) == [("a", "allow", False)]
     assert run(database, Post("b", text=PLAIN)) == [("b", "allow", False)]
     changes = [(e["id"], e["previous_action"], e["action"], e["automatic"]) for e in published(database)[2:]]
@@ -122,13 +123,13 @@ def test_the_switch_stops_even_a_batch_under_way_but_no_person(database):
     case = case_of(database, "first", text=PLAIN)
     send(database, *hoaxes("a"))
     under_way = start(database)
-    enforcement.switch(database, False, "ann")
-    enforcement.switch(database, False, "bob")
+    limits.switch(database, False, "ann")
+    limits.switch(database, False, "bob")
     assert under_way() == [("a", "review", True)]
     decide(database, case)
     assert run(database, Post("copy", text=PLAIN)) == [("copy", "review", True)]
     assert actions(database, "first", "a", "copy") == ["remove", None, None]
-    enforcement.switch(database, True, "bob")
+    limits.switch(database, True, "bob")
     assert run(database, *hoaxes("b")) == [("b", "label", False)]
     assert audited(database, "enforcement") == [("ann", {"on": False}), ("bob", {"on": True})]
 

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from fnd.posts.post import Post
-from fnd.review.copies import copy_digest
+from fnd.review.copies import Digests, copy_digest
 from fnd.store.case_ranking import priority
 from fnd.store.case_tables import cases
 from fnd.store.case_totals import cool
@@ -59,3 +59,22 @@ def test_what_counts_as_an_exact_copy(database):
     assert not same("Look https://t.co/1", "Look https://t.co/2")
     assert not same(TEXT, f"{TEXT}?")
     assert not same("", "")
+
+
+@pytest.mark.parametrize(
+    ("link", "site"),
+    [
+        ("https://www.Example.com/a?b", "example.com"),
+        ("https://jo@example.com:8080/", "jo@example.com:8080"),
+        ("https://t…", "t…"),
+        ("https:///example.com/a", "example.com"),
+        ("//www.example.com", "example.com"),
+    ],
+    ids=["plain", "port", "cut", "slashes", "bare"],
+)
+def test_a_digest_keeps_its_stored_form_and_names_the_site_that_a_browser_reaches(database, link, site):
+    words = "one two three four five six seven eight"
+    posts = {1: Post("a", text=words.upper(), links=(link,)), 2: Post("b"), 3: Post("c")}
+    digests = Digests(database, posts)
+    assert digests[1] == copy_digest(database, posts[1]) == database.hash_id(f"copy\0{words}\0{site}")
+    assert digests[2] != digests[3] == database.hash_id("copy\0\0\0c")

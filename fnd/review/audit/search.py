@@ -7,13 +7,13 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
-from sqlalchemy import ColumnElement, Connection, Row, func, literal_column, select, tuple_
+from sqlalchemy import ColumnElement, Connection, Row, literal_column, select, tuple_
 
 from fnd.errors import InputError
 from fnd.store.database import Database
 from fnd.store.identities import check_id, post_ids, written_by
 from fnd.store.record import read_detail
-from fnd.store.statements import Values, among
+from fnd.store.statements import Values, among, distinct_values
 from fnd.store.tables import audit_events, contents, posts
 
 MAX_PAGE = 1000
@@ -77,10 +77,7 @@ def all_events(database: Database, filters: Filters) -> Iterator[Found]:
 
 
 def event_types(connection: Connection) -> Iterator[str]:
-    """Those in the record. DISTINCT would read every row; this hops along the index."""
-    kind = ""
-    while kind := connection.scalar(select(func.min(_event.type)).where(_event.type > kind)):
-        yield kind
+    return distinct_values(connection, _event.type)
 
 
 def _check(filters: Filters, cursor: str | None, limit: int) -> None:

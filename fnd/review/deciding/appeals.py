@@ -11,7 +11,7 @@ from fnd.review import writing
 from fnd.review.cases import members_for, open_case
 from fnd.review.deciding import appeal_states, applying, inheritance, second_looks
 from fnd.review.deciding.rulings import Standing, Target, read_rulings, rule, standings_of
-from fnd.review.notices import links as notice_links
+from fnd.review.notices import links
 from fnd.review.post_locks import find_post, lock_post, lock_unerased
 from fnd.settings import Settings
 from fnd.store.audit import append_events
@@ -39,7 +39,7 @@ def open_appeal(database: Database, settings: Settings, post_id: str, reason: st
 
 def open_by_link(database: Database, settings: Settings, token: str, reason: str) -> Appealed:
     with database.snapshot() as connection:
-        post_key = notice_links.post_key_of(connection, token)
+        post_key = links.post_key_of(connection, token)
     return _open(database, settings, post_key, reason, AUTHOR)
 
 

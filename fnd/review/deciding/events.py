@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-import msgspec
 from msgspec import Struct
 from sqlalchemy import Connection, select
 
-from fnd.review.notices import links as notice_links
+from fnd.review.notices import links
 from fnd.settings import Settings
 from fnd.store.audit import Event
+from fnd.store.identities import post_ids
 from fnd.store.outbox import announce
 from fnd.store.statements import Values, among
-from fnd.store.tables import contents, messages
+from fnd.store.tables import messages
 from fnd.store.wakeups import wake
 
 
@@ -27,10 +27,6 @@ class Ruled(Struct, omit_defaults=True):
     notice_url: str | None = None
 
 
-class _Identified(Struct):
-    id: str
-
-
 def announce_rulings(
     connection: Connection,
     settings: Settings,
@@ -40,15 +36,15 @@ def announce_rulings(
     events: Sequence[Event],
 ) -> None:
     """`rows` are those of `rulings`. Nothing is sent for a post whose id retention has taken."""
-    post_ids = post_ids_of(connection, [(row["post_key"], row["verdict_key"]) for row in rows])
-    secret = notice_links.read_secret(connection)
+    ids = post_ids_of(connection, [(row["post_key"], row["verdict_key"]) for row in rows])
+    secret = links.read_secret(connection)
     announced = []
     for row, detail, event in zip(rows, details, events, strict=True):
-        if (post_id := post_ids.get(row["post_key"])) is None:
+        if (post_id := ids.get(row["post_key"])) is None:
             continue
         ruled = Ruled(post_id, **detail)
         if ruled.action != "allow" or ruled.previous_action != "allow":
-            ruled.notice_url = notice_links.notice_url(settings, notice_links.sign(secret, row["post_key"]))
+            ruled.notice_url = links.notice_url(settings, links.sign(secret, row["post_key"]))
         announced.append((event, post_id, ruled))
     announce(connection, event_type, announced)
     wake(connection, "fnd_outbox")
@@ -62,7 +58,5 @@ def post_ids_of(connection: Connection, posts: Sequence[tuple[int, int | None]])
     rows = connection.execute(query.where(among(connection, messages.c.event_key, by_verdict))).all()
     found = {by_verdict[verdict_key]: post_id for verdict_key, post_id in rows}
     if rest := [post_key for post_key, _ in posts if post_key not in found]:
-        bodies = select(contents.c.post_key, contents.c.body)
-        for post_key, body in connection.execute(bodies.where(among(connection, contents.c.post_key, rest))):
-            found[post_key] = msgspec.json.decode(body, type=_Identified).id
+        found |= post_ids(connection, rest)
     return found

@@ -17,7 +17,7 @@ from fnd.features.analysis import MENTION
 from fnd.features.measure import passages_of
 from fnd.posts.post import Post
 from fnd.review.deciding.rulings import hold_decisions
-from fnd.scoring.verdict import Action, Verdict
+from fnd.scoring.verdict import Action
 from fnd.store.case_tables import case_posts
 from fnd.store.decision_tables import decisions
 from fnd.store.enforcement_tables import decided_copies
@@ -80,10 +80,11 @@ def legacies(connection: Connection, digests: Collection[bytes], since: datetime
     return {digest: legacy for digest, legacy in still if legacy.decision_key in held}
 
 
-def says_enough(post: Post, verdict: Verdict) -> bool:
+def says_enough(title: str, text: str) -> bool:
     """What was wrong with one "lol" was its photo or its thread, and is not wrong with the next."""
-    words = {word for each in passages_of(post) for word in stems(_MENTIONS.sub("", each.text))}
-    return len(words) >= _FEWEST_SUBJECT_WORDS or verdict.verdict == "FALSE"
+    passages = passages_of(Post("", title=title, text=text))
+    words = {word for each in passages for word in stems(_MENTIONS.sub("", each.text))}
+    return len(words) >= _FEWEST_SUBJECT_WORDS
 
 
 def _decided(

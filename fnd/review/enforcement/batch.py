@@ -1,12 +1,13 @@
 """Settling a batch's actions against people's decisions, the cap and the switch, and ruling on them."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import NamedTuple, cast
 
 from sqlalchemy import Connection, func, select
 
 from fnd.posts.post import Post
-from fnd.review.copies import copy_digest
+from fnd.review.copies import Digests
 from fnd.review.deciding import inheritance
 from fnd.review.deciding.inheritance import Legacy
 from fnd.review.deciding.rulings import ACTIONS, Standing, Target, new_decision, rule, standings_of
@@ -16,7 +17,6 @@ from fnd.scoring.verdict import Action
 from fnd.settings import Settings
 from fnd.store import reach_watches
 from fnd.store.case_tables import case_posts
-from fnd.store.database import Database
 from fnd.store.decision_tables import applications, decisions
 from fnd.store.statements import among
 from fnd.store.tables import posts, versions
@@ -43,11 +43,10 @@ class Enforcer:
     """One batch's. `posts` go by inbox key. Both steps run in the verdicts' transaction."""
 
     def __init__(
-        self, database: Database, settings: Settings, policy: Policy, posts: Mapping[int, Post]
+        self, settings: Settings, policy: Policy, posts: Mapping[int, Post], digests: Digests
     ) -> None:
-        self._database, self._settings, self._policy, self._posts = database, settings, policy, posts
+        self._settings, self._policy, self._posts, self._digests = settings, policy, posts, digests
         self._plans: dict[int, _Plan] = {}
-        database.read_hash_key()
 
     def settle(self, connection: Connection, assessed: Sequence[Assessed]) -> None:
         """Sets each verdict's action to what will hold."""
@@ -93,14 +92,16 @@ class Enforcer:
     def _legacies(self, connection: Connection, assessed: Sequence[Assessed]) -> dict[int, Legacy]:
         if (since := inheritance.open_since(connection, self._policy.inherit_hours)) is None:
             return {}
-        digests = [copy_digest(self._database, self._posts[each.inbox_key]) for each in assessed]
+        digests = [self._digests[each.inbox_key] for each in assessed]
         found = inheritance.legacies(connection, set(digests), since)
+        given = (self._posts[each.inbox_key] for each in assessed)
+        says_enough = cache(inheritance.says_enough)
         return {
             each.inbox_key: found[digest]
-            for each, digest in zip(assessed, digests, strict=True)
+            for each, post, digest in zip(assessed, given, digests, strict=True)
             if digest in found
             and "satire" not in each.verdict.flags
-            and inheritance.says_enough(self._posts[each.inbox_key], each.verdict)
+            and (each.verdict.verdict == "FALSE" or says_enough(post.title, post.text))
         }
 
     def _watch_reach(self, connection: Connection, last: Mapping[int, Assessed]) -> set[int]:

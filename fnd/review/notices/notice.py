@@ -12,8 +12,7 @@ from fnd.evidence.claim import Claim
 from fnd.review.audit.statements import was_detected
 from fnd.review.deciding import appeals
 from fnd.review.deciding.rulings import Standing, read_rulings, standings_of
-from fnd.review.notices import links as notice_links
-from fnd.review.notices import wording
+from fnd.review.notices import links, wording
 from fnd.review.post_locks import find_post
 from fnd.scoring.policy import load_policy
 from fnd.scoring.verdict import Match
@@ -83,14 +82,14 @@ class _Matched(Struct):
 def token_for(database: Database, post_id: str) -> str:
     post_key = find_post(database, post_id)
     with database.snapshot() as connection:
-        return notice_links.sign(notice_links.read_secret(connection), post_key)
+        return links.sign(links.read_secret(connection), post_key)
 
 
 def notice_for(database: Database, settings: Settings, token: str) -> Notice:
     """A bad token, an erased post and one that was never restricted all get the same NotFoundError."""
     terms = load_policy(settings.policy).statements
     with database.snapshot() as connection:
-        post_key = notice_links.post_key_of(connection, token)
+        post_key = links.post_key_of(connection, token)
         standing = standings_of(connection, [post_key]).get(post_key)
         imposed = _restriction(connection, post_key, standing)
         current = standing.action if standing else "allow"
@@ -120,7 +119,7 @@ def notice_for(database: Database, settings: Settings, token: str) -> Notice:
 def _restriction(connection: Connection, post_key: int, standing: Standing | None) -> Standing:
     """The restriction that stands or was appealed; failing that, the last one that the post had."""
     if connection.scalar(select(posts.c.erased_at).where(posts.c.key == post_key)):
-        raise NotFoundError(notice_links.NO_NOTICE)
+        raise NotFoundError(links.NO_NOTICE)
     if standing and standing.ends_appeal and standing.replaces:
         return read_rulings(connection, [standing.replaces])[0]
     if standing and standing.action != "allow":
@@ -128,7 +127,7 @@ def _restriction(connection: Connection, post_key: int, standing: Standing | Non
     keys = connection.scalars(select(rulings.c.event_key).where(rulings.c.post_key == post_key)).all()
     past = [each for each in read_rulings(connection, keys) if each.kind != "undo" and not each.ends_appeal]
     if not (restrictions := [each for each in past if each.action != "allow"]):
-        raise NotFoundError(notice_links.NO_NOTICE)
+        raise NotFoundError(links.NO_NOTICE)
     return max(restrictions, key=lambda each: each.ruling_key)
 
 

@@ -12,10 +12,11 @@ from fnd.errors import InputError
 from fnd.scoring.verdict import FLAGGED
 from fnd.store.audit_tables import verdict_hours
 from fnd.store.case_tables import cases
+from fnd.store.case_totals import is_leased
 from fnd.store.counting import hour_of
 from fnd.store.database import Database
 from fnd.store.decision_tables import decisions, rulings
-from fnd.store.statements import Values, clock
+from fnd.store.statements import Values
 from fnd.store.status import read_status
 from fnd.store.tables import verdicts
 
@@ -103,7 +104,7 @@ def _volume(connection: Connection, now: datetime, days: int, hours_a_step: int)
 def _queue(connection: Connection, now: datetime) -> Queue:
     count = func.count()
     younger = [cases.c.opened_at > now - timedelta(hours=hours) for hours in _AGES.values() if hours]
-    states = (cases.c.kind == "appeal", cases.c.escalated, cases.c.lease_expires > clock(connection))
+    states = (cases.c.kind == "appeal", cases.c.escalated, is_leased(connection))
     query = select(func.min(cases.c.opened_at), count, func.sum(cases.c.size))
     counted = query.add_columns(*map(count.filter, (*states, *younger))).where(cases.c.state == "open")
     oldest, total, size, appeals, escalated, leased, *under = list(connection.execute(counted).one())

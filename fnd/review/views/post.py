@@ -12,7 +12,8 @@ from fnd.posts.post import Post
 from fnd.scoring.verdict import Verdict
 from fnd.store.case_tables import case_posts
 from fnd.store.history import restore
-from fnd.store.tables import contents, messages, narratives, posts, share_trees, versions
+from fnd.store.past_posts import read_post
+from fnd.store.tables import contents, messages, narratives, posts, versions
 
 MOST_VERSIONS = 6
 _HEAD = 8000  # holds the longest id, and the start of what follows it
@@ -47,9 +48,7 @@ class Shown(NamedTuple):
 
 def read_shown(connection: Connection, key: int, version: int, verdict_key: int | None) -> Shown:
     state = connection.execute(select(posts).where(posts.c.key == key)).one()
-    body = connection.scalar(select(contents.c.body).filter_by(post_key=key, version=version))
-    tree = select(share_trees.c.body).filter_by(post_key=key, revision=state.shares_revision)
-    post = restore(body, version, state.reach, connection.scalar(tree)) if body else None
+    post = read_post(connection, key, version, state.reach, state.shares_revision)
     message = connection.scalar(select(messages.c.body).where(messages.c.event_key == verdict_key))
     verdict = msgspec.json.decode(message, type=Verdict) if message else None
     narrative = _narrative(connection, verdict_key)

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Row, func, select, tuple_
+from sqlalchemy import ColumnElement, Row, func, select, tuple_
 
 from fnd.review.views.post import excerpts
 from fnd.store.case_tables import case_posts, cases
+from fnd.store.case_totals import is_leased
 from fnd.store.database import Database
-from fnd.store.statements import clock
 
 PAGE = 25
 
@@ -51,10 +51,6 @@ def list_cases(database: Database, user: str, filters: Filters, after: tuple[flo
         texts = excerpts(connection, [(row.key, row.first_post) for row in rows])
     listed = [Listed(row, texts.get((row.key, row.first_post))) for row in rows]
     return Page(listed, (rows[-1].priority, rows[-1].key) if len(found) > PAGE else None)
-
-
-def is_leased(connection: Connection) -> ColumnElement[bool]:
-    return func.coalesce(cases.c.lease_expires, 0) > clock(connection)
 
 
 def first_post() -> ColumnElement[int]:
