@@ -2,17 +2,9 @@
 
 from alembic import context
 
-from fnd.store import (
-    audit_tables,  # noqa: F401
-    bundle_tables,  # noqa: F401
-    case_tables,  # noqa: F401
-    decision_tables,  # noqa: F401
-    enforcement_tables,  # noqa: F401
-    evidence_tables,  # noqa: F401  (adds its tables to the metadata)
-    intake_tables,  # noqa: F401
-    user_tables,  # noqa: F401
-)
-from fnd.store.tables import metadata
+# Each adds its tables to the metadata.
+from fnd.store import evidence_tables  # noqa: F401
+from fnd.store.tables import audit, bundles, cases, decisions, enforcement, intake, metadata, users  # noqa: F401
 
 context.configure(
     connection=context.config.attributes["connection"],

@@ -11,8 +11,8 @@ from kombu.exceptions import OperationalError
 from fnd.errors import SetupError, UnavailableError
 from fnd.logs import hide_passwords
 from fnd.settings import Settings
-from fnd.store.follow_ups import Job
-from fnd.store.leases import LEASED_STAGES
+from fnd.store.work.follow_ups import Job
+from fnd.store.work.leases import LEASED_STAGES
 
 # Kombu's JSON interprets some keys in user data, and has no bytes.
 serialization.register("fnd", msgspec.msgpack.encode, msgspec.msgpack.decode, "application/x-fnd", "binary")

@@ -14,7 +14,7 @@ from fnd.monitoring.metrics import OUTAGES
 from fnd.settings import Settings
 from fnd.store import outbox
 from fnd.store.database import Database
-from fnd.store.wakeups import listening
+from fnd.store.work.wakeups import listening
 
 _FIRST_PAUSE_SECONDS = 0.25
 _MAX_PAUSE_SECONDS = 10.0

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import billiard
 
 from fnd.errors import SetupError
-from fnd.store.leases import LEASED_STAGES
+from fnd.store.work.leases import LEASED_STAGES
 
 _STEPS = ("loading", *LEASED_STAGES)
 _MOST_DEATHS = 3  # one may be the doing of an operator, or of another process's hunger for memory

@@ -9,12 +9,12 @@ from celery import Celery
 from fnd.errors import UnavailableError
 from fnd.pipeline.background import Background
 from fnd.pipeline.chores import do_chores
-from fnd.pipeline.explainer import next_job
+from fnd.pipeline.explaining.explainer import next_job
 from fnd.settings import Settings
-from fnd.store import follow_ups, leases
 from fnd.store.database import Database
 from fnd.store.schema import open_database
-from fnd.store.wakeups import listening
+from fnd.store.work import follow_ups, leases
+from fnd.store.work.wakeups import listening
 from workers.celery_app import create_app, send_chain, send_job
 from workers.lifetime import Lifetime
 from workers.lost_chains import LostChains

@@ -11,10 +11,10 @@ from fnd.posts.mappings.loading import mappings_by_topic
 from fnd.posts.mappings.mapping import Mapping
 from fnd.settings import Settings
 from fnd.store.database import Database
-from fnd.store.history import Arrival
-from fnd.store.inbox import is_over_limit
-from fnd.store.intake import receive
+from fnd.store.intake.history import Arrival
+from fnd.store.intake.receiving import receive
 from fnd.store.schema import open_database
+from fnd.store.work.inbox import is_over_limit
 from workers.kafka_clients import explained, open_consumer
 from workers.kafka_lag import LagGauge
 from workers.kafka_records import arrivals_from

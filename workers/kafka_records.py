@@ -5,7 +5,7 @@ from typing import Any
 
 from fnd.posts.mappings.mapping import Mapping
 from fnd.posts.mappings.messages import read_message
-from fnd.store.history import Arrival
+from fnd.store.intake.history import Arrival
 
 
 def arrivals_from(records: Sequence[Any], stream: str, mapping: Mapping | None) -> list[Arrival]:

@@ -6,8 +6,8 @@ Lost chains count against the cap on batches in flight, so a few would stall eve
 import structlog
 from celery import Celery
 
-from fnd.store import leases
 from fnd.store.database import Database
+from fnd.store.work import leases
 from workers.celery_app import queue_length
 
 _IDLE_CHECKS = 3

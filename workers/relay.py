@@ -11,8 +11,10 @@ import structlog
 
 from fnd.errors import SetupError, UnavailableError
 from fnd.settings import Settings
-from fnd.store import chain, receivers, retention
+from fnd.store import receivers
+from fnd.store.audit import chain
 from fnd.store.database import Database
+from fnd.store.forgetting import retention
 from fnd.store.schema import open_database
 from workers.courier import Courier, Receiver
 from workers.kafka_receiver import KafkaReceiver

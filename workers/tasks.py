@@ -14,13 +14,13 @@ from celery import Celery, Task
 from fnd.errors import FndError, SetupError, UnavailableError
 from fnd.monitoring.measuring import count
 from fnd.monitoring.metrics import OUTAGES
-from fnd.pipeline.explainer import Explainer
+from fnd.pipeline.explaining.explainer import Explainer
 from fnd.pipeline.runner import Parcel, Runner
 from fnd.pipeline.shelf import Shelf
 from fnd.settings import Settings
-from fnd.store import leases
 from fnd.store.database import Database
-from fnd.store.follow_ups import KINDS, Job
+from fnd.store.work import leases
+from fnd.store.work.follow_ups import KINDS, Job
 from workers.celery_app import task_name
 from workers.crashes import Crashes
 from workers.lifetime import settle_memory

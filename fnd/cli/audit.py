@@ -23,7 +23,7 @@ def verify(
 ) -> None:
     """Check every event, verdict and ruling against the chain, and print its head to keep elsewhere."""
     from fnd.cli.output import print_json, printable
-    from fnd.store import verification
+    from fnd.store.audit import verification
 
     if head is not None and not re.fullmatch("[0-9a-fA-F]{64}", head):
         raise InputError("--head takes the 64 hexadecimal digits that `fnd audit verify` printed as `head`")

@@ -24,7 +24,7 @@ def list_(
 ) -> None:
     """Print each dead letter, oldest first."""
     from fnd.cli.output import print_json
-    from fnd.store.dead_letters import describe, read_dead_letters
+    from fnd.store.intake.dead_letters import describe, read_dead_letters
 
     with opened_database() as database:
         for stored in read_dead_letters(database):
@@ -50,8 +50,8 @@ def replay(
     """Read messages again with the present mapping, and put posts back in the inbox."""
     from fnd.cli.output import print_json
     from fnd.settings import load_settings
-    from fnd.store import redelivery
-    from fnd.store.dead_letters import read_dead_letters
+    from fnd.store.intake import redelivery
+    from fnd.store.intake.dead_letters import read_dead_letters
     from fnd.store.schema import open_database
 
     if bool(keys) == everything:

@@ -29,7 +29,7 @@ def demo(
 ) -> None:
     """Print the verdicts of some invented posts. On a terminal, also serve the review pages on them."""
     from fnd.cli.output import print_table
-    from fnd.pipeline.samples import assess_samples
+    from fnd.pipeline.demo.samples import assess_samples
 
     posts, verdicts = assess_samples()
     print_table(verdicts, [post.title or post.text for post in posts])
@@ -41,7 +41,7 @@ def _serve(port: int | None, browser: bool) -> None:
     from tempfile import TemporaryDirectory
 
     from fnd.logs import configure_logs
-    from fnd.pipeline.samples_stored import store_samples
+    from fnd.pipeline.demo.stored import store_samples
     from fnd.store.schema import open_database
     from fnd.web import serving
     from fnd.web.listening import address_of

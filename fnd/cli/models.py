@@ -49,7 +49,7 @@ def list_() -> None:
 @app.command()
 def activate(reference: Reference) -> None:
     """Test a bundle, then have every process use it from its next batch."""
-    from fnd.pipeline import activating
+    from fnd.pipeline.upgrading import activating
     from fnd.settings import load_settings
     from fnd.store.schema import open_database
 
@@ -110,8 +110,8 @@ def backtest(
 ) -> None:
     """Compare a candidate with the bundle in use on stored posts. Nothing is written."""
     from fnd.cli.output import print_json
-    from fnd.pipeline import backtest as backtesting
-    from fnd.pipeline.activating import find_bundle
+    from fnd.pipeline.upgrading import backtest as backtesting
+    from fnd.pipeline.upgrading.activating import find_bundle
     from fnd.review.audit.period import period
     from fnd.settings import load_settings
     from fnd.store.schema import open_database

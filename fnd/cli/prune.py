@@ -9,7 +9,8 @@ def prune() -> None:
     """Delete the text of posts older than FND_RETENTION_DAYS, sparing what is still needed."""
     from fnd.cli.output import print_json
     from fnd.settings import load_settings
-    from fnd.store import chain, retention
+    from fnd.store.audit import chain
+    from fnd.store.forgetting import retention
     from fnd.store.schema import open_database
 
     settings = load_settings()

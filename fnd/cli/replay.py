@@ -12,7 +12,7 @@ def replay(post_id: Annotated[str, typer.Argument(help="The post's id on its pla
     from fnd.cli.output import print_json
     from fnd.pipeline import replay
     from fnd.settings import load_settings
-    from fnd.store.past_verdicts import past_verdicts
+    from fnd.store.reading.past_verdicts import past_verdicts
     from fnd.store.schema import open_database
 
     settings, faults = load_settings(), 0

@@ -11,7 +11,7 @@ from fnd.errors import InputError
 def show(post_id: Annotated[str, typer.Argument(help="The post's id on its platform.")]) -> None:
     """Print a post's whole record."""
     from fnd.cli.output import print_json
-    from fnd.store.record import read_record
+    from fnd.store.reading.record import read_record
 
     with opened_database() as database:
         record = read_record(database, post_id)

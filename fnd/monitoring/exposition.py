@@ -12,7 +12,7 @@ from fnd.monitoring import metrics
 from fnd.monitoring.measuring import Labels, Tally
 from fnd.monitoring.metrics import Metric
 from fnd.store.database import Database
-from fnd.store.status import read_status
+from fnd.store.reading.status import read_status
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 _BOUNDS = [*map(str, metrics.SECONDS), "+Inf"]

@@ -3,16 +3,17 @@
 import time
 
 from fnd.pipeline.chores import do_chores
-from fnd.pipeline.explainer import Explainer, next_job
-from fnd.pipeline.follow_up_rules import kinds_served
+from fnd.pipeline.explaining.explainer import Explainer, next_job
+from fnd.pipeline.explaining.follow_up_rules import kinds_served
 from fnd.pipeline.runner import Runner
 from fnd.pipeline.shelf import Shelf
 from fnd.pipeline.stages import Stages
 from fnd.settings import Settings
-from fnd.store import chain, follow_ups, inbox, leases
+from fnd.store.audit import chain
 from fnd.store.database import Database
-from fnd.store.follow_ups import Kind
 from fnd.store.statements import read_clock
+from fnd.store.work import follow_ups, inbox, leases
+from fnd.store.work.follow_ups import Kind
 
 
 def work_off(database: Database, bundles: Shelf | Stages, settings: Settings) -> None:

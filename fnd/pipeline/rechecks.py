@@ -8,9 +8,9 @@ from datetime import UTC, datetime, timedelta
 
 from fnd.pipeline.recheck_gate import gate_for
 from fnd.settings import Settings
-from fnd.store import inbox, sweeps
 from fnd.store.database import Database
-from fnd.store.sweeps import Judged, Sweep
+from fnd.store.work import inbox, sweeps
+from fnd.store.work.sweeps import Judged, Sweep
 
 VERDICTS_A_STEP = 1000
 # A new post waits behind no more rechecks than these and one step's.

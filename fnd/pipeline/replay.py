@@ -13,7 +13,7 @@ from fnd.settings import Settings
 from fnd.store.bundles import fetch_bundle
 from fnd.store.database import Database
 from fnd.store.evidence import StoredEvidence
-from fnd.store.past_verdicts import PastVerdict
+from fnd.store.reading.past_verdicts import PastVerdict
 
 _RISK_TOLERANCE = 0.01
 

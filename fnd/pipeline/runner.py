@@ -13,17 +13,17 @@ from fnd.errors import SetupError, UnavailableError
 from fnd.monitoring.measuring import count, measured
 from fnd.monitoring.metrics import STAGE_POSTS
 from fnd.pipeline.batch import Batch
-from fnd.pipeline.follow_up_rules import FollowUpRules
+from fnd.pipeline.explaining.follow_up_rules import FollowUpRules
 from fnd.pipeline.reviewing import Reviewing
 from fnd.pipeline.shelf import Shelf
 from fnd.pipeline.stages import Stages
 from fnd.posts.post import Post, Share
 from fnd.settings import Settings
-from fnd.store import leases
 from fnd.store.database import Database, is_database_fault
-from fnd.store.inbox import Entry, leased_entries
-from fnd.store.leases import Lease
 from fnd.store.verdicts import Provenance, commit_verdicts
+from fnd.store.work import leases
+from fnd.store.work.inbox import Entry, leased_entries
+from fnd.store.work.leases import Lease
 
 # A fault in code that the probe does not reach is blamed on the posts that do reach it.
 PROBE = Post(

@@ -8,12 +8,12 @@ from sqlalchemy import Connection, func, select
 from sqlalchemy import case as sql_case
 
 from fnd.review.copies import copy_digest
-from fnd.store.case_tables import case_posts, case_wordings, cases, reports
 from fnd.store.case_totals import Case, refresh, store_totals, totals
 from fnd.store.database import Database
-from fnd.store.history import restore
+from fnd.store.intake.history import restore
 from fnd.store.statements import Values, among, insert_all, reserve_keys
 from fnd.store.tables import audit_events, contents, posts, verdicts, versions
+from fnd.store.tables.cases import case_posts, case_wordings, cases, reports
 
 
 class Member(NamedTuple):

@@ -13,11 +13,11 @@ from fnd.review.grouping.links import Linker, Links
 from fnd.review.grouping.wordings import Wording
 from fnd.review.sampling import is_sampled, room_for_samples
 from fnd.settings import Settings
-from fnd.store.case_tables import case_posts, cases, reports
 from fnd.store.case_totals import NO_LEASE, Case, lock_cases, lock_grouping, refresh
 from fnd.store.database import Database
 from fnd.store.statements import among
 from fnd.store.tables import posts, versions
+from fnd.store.tables.cases import case_posts, cases, reports
 from fnd.store.verdicts import Assessed
 
 

@@ -12,12 +12,12 @@ from fnd.review.deciding.appeal_states import bar
 from fnd.review.deciding.events import post_ids_of
 from fnd.review.post_locks import lock_unerased
 from fnd.settings import Settings
-from fnd.store.audit import append_events
-from fnd.store.case_tables import case_posts, cases
+from fnd.store.audit.events import append_events
 from fnd.store.case_totals import NO_LEASE, is_leased, lock_grouping
 from fnd.store.database import Database
-from fnd.store.decision_tables import applications, case_bars, escalations
 from fnd.store.statements import clock, read_clock
+from fnd.store.tables.cases import case_posts, cases
+from fnd.store.tables.decisions import applications, case_bars, escalations
 
 MOST_POST_IDS = 1000
 LAST_KEY = 2**63 - 1

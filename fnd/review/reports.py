@@ -10,11 +10,11 @@ from fnd.review import writing
 from fnd.review.cases import Member, members_for, open_case
 from fnd.review.deciding.rulings import Standing, standings_of
 from fnd.review.post_locks import NO_POST, find_post, lock_post
-from fnd.store.audit import append_events, live_posts
-from fnd.store.case_tables import case_posts, cases, reports
+from fnd.store.audit.events import append_events, live_posts
 from fnd.store.case_totals import count_report, lock_grouping
 from fnd.store.database import Database
-from fnd.store.decision_tables import applications
+from fnd.store.tables.cases import case_posts, cases, reports
+from fnd.store.tables.decisions import applications
 
 
 class Reported(Struct):

@@ -3,8 +3,8 @@
 from sqlalchemy import Connection, func, select
 
 from fnd.settings import Settings
-from fnd.store.case_tables import cases
 from fnd.store.database import Database
+from fnd.store.tables.cases import cases
 
 
 def is_sampled(database: Database, settings: Settings, post_id: str) -> bool:

@@ -7,11 +7,11 @@ from sqlalchemy import Connection, func, select
 
 from fnd.errors import ConflictError
 from fnd.models.bundle import Bundle
-from fnd.store.audit import append_general_event
-from fnd.store.bundle_tables import activations, bundle_files, registrations
+from fnd.store.audit.events import append_general_event
 from fnd.store.bundles import store_bundle
 from fnd.store.database import Database
 from fnd.store.statements import Values, insert_new
+from fnd.store.tables.bundles import activations, bundle_files, registrations
 
 _LATEST = select(activations).order_by(activations.c.key.desc()).limit(1)
 

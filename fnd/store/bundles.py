@@ -7,9 +7,9 @@ from sqlalchemy import Connection, select
 
 from fnd.errors import SetupError
 from fnd.models.bundle import Bundle, parse_bundle
-from fnd.store.bundle_tables import bundle_files
 from fnd.store.database import Database
 from fnd.store.statements import insert_new
+from fnd.store.tables.bundles import bundle_files
 
 # Postgres's driver holds several copies of a value, as hexadecimal, and the server refuses 1 GB of that.
 _PIECE_BYTES = 4 << 20

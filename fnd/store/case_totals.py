@@ -8,9 +8,9 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, Connection, Double, bindparam, cast, func, select
 
 from fnd.store.case_ranking import GROWTH_SECONDS, decayed, priority
-from fnd.store.case_tables import case_posts, case_wordings, cases
 from fnd.store.database import Database
 from fnd.store.statements import Values, among, clock, hold_lock
+from fnd.store.tables.cases import case_posts, case_wordings, cases
 
 NO_LEASE: Values = {"leased_to": None, "leased_at": None, "lease_expires": None}
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 from sqlalchemy import Connection, select
 
 from fnd.store import receivers
-from fnd.store.audit import Event
+from fnd.store.audit.events import Event
 from fnd.store.database import Database, encode
 from fnd.store.statements import among, back_off, clock, insert_all
 from fnd.store.tables import messages, outbox

@@ -5,11 +5,11 @@ from collections.abc import Collection
 from sqlalchemy import Connection, func, select
 
 from fnd.errors import InputError
-from fnd.store.audit_tables import receivers
 from fnd.store.database import Database
 from fnd.store.statements import Values, among, insert_all, insert_new
 from fnd.store.tables import outbox
-from fnd.store.wakeups import wake
+from fnd.store.tables.audit import receivers
+from fnd.store.work.wakeups import wake
 
 UNASSIGNED = "(unassigned)"  # holds the events that come while no receiver is registered
 _EVENTS_A_MOVE = 4096

@@ -36,7 +36,7 @@ def upgrade(database: Database) -> str | None:
     """Migrates in one transaction, and returns the revision that it started from."""
     from alembic import command
 
-    from fnd.store.backlog import FIRST_WITH_CASES, requeue_unreviewed
+    from fnd.store.work.backlog import FIRST_WITH_CASES, requeue_unreviewed
 
     with database.transaction() as connection:
         hold_lock(connection, b"fnd")

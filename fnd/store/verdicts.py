@@ -8,18 +8,18 @@ from sqlalchemy import Connection, select
 
 from fnd.monitoring.measuring import count_verdicts
 from fnd.scoring.verdict import Verdict
-from fnd.store import follow_ups, leases, sweeps
-from fnd.store.audit import append_events, lock_shares_revisions
+from fnd.store.audit.events import append_events, lock_shares_revisions
 from fnd.store.counting import add_to_hour, add_verdicts
 from fnd.store.database import Database
-from fnd.store.follow_ups import FollowUp, Kind
-from fnd.store.last_verdicts import unchanged
-from fnd.store.lookups import found_for
 from fnd.store.outbox import announce
-from fnd.store.requeue import requeue
+from fnd.store.reading.last_verdicts import unchanged
 from fnd.store.statements import Values, among, insert_all
 from fnd.store.tables import audit_events, inbox, verdicts
-from fnd.store.wakeups import wake
+from fnd.store.work import follow_ups, leases, sweeps
+from fnd.store.work.follow_ups import FollowUp, Kind
+from fnd.store.work.lookups import found_for
+from fnd.store.work.requeue import requeue
+from fnd.store.work.wakeups import wake
 
 
 class Provenance(NamedTuple):

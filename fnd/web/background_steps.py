@@ -5,14 +5,15 @@ from functools import partial
 from fnd.pipeline import embedded
 from fnd.pipeline.background import Step
 from fnd.pipeline.chores import do_chores
-from fnd.pipeline.explainer import Explainer, next_job
-from fnd.pipeline.follow_up_rules import kinds_served
+from fnd.pipeline.explaining.explainer import Explainer, next_job
+from fnd.pipeline.explaining.follow_up_rules import kinds_served
 from fnd.pipeline.runner import Runner
 from fnd.pipeline.shelf import Shelf
 from fnd.settings import Settings
-from fnd.store import chain, follow_ups
+from fnd.store.audit import chain
 from fnd.store.database import Database
-from fnd.store.follow_ups import Kind
+from fnd.store.work import follow_ups
+from fnd.store.work.follow_ups import Kind
 
 
 def steps_for(settings: Settings, database: Database) -> dict[str, Step]:

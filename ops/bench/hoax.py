@@ -21,15 +21,15 @@ from fnd.posts.post import Post
 from fnd.review import queue
 from fnd.review.deciding import decisions
 from fnd.settings import Settings
-from fnd.store.case_tables import case_posts
 from fnd.store.database import Database
-from fnd.store.decision_tables import rulings
 from fnd.store.evidence import StoredEvidence
 from fnd.store.evidence_changes import import_claims
-from fnd.store.history import Arrival
-from fnd.store.intake import receive
+from fnd.store.intake.history import Arrival
+from fnd.store.intake.receiving import receive
 from fnd.store.schema import upgrade
 from fnd.store.tables import messages
+from fnd.store.tables.cases import case_posts
+from fnd.store.tables.decisions import rulings
 from ops.bench.hoax_posts import Hoax, read_hoaxes, spread
 from ops.bench.sandbox import HOW_TO_GET_SERVICES, scratch_database
 

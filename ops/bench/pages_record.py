@@ -14,15 +14,15 @@ from fnd.posts.post import Post
 from fnd.review import cases
 from fnd.review.deciding import rulings
 from fnd.settings import Settings
-from fnd.store import leases
-from fnd.store.case_tables import case_posts
-from fnd.store.case_tables import cases as case_table
 from fnd.store.database import Database
 from fnd.store.evidence import StoredEvidence
-from fnd.store.history import Arrival
-from fnd.store.inbox import leased_entries
-from fnd.store.intake import receive
+from fnd.store.intake.history import Arrival
+from fnd.store.intake.receiving import receive
+from fnd.store.tables.cases import case_posts
+from fnd.store.tables.cases import cases as case_table
 from fnd.store.verdicts import Provenance, commit_verdicts
+from fnd.store.work import leases
+from fnd.store.work.inbox import leased_entries
 from ops.bench.scale import clone_rows, vacuum
 
 MODERATORS = [f"moderator-{number}" for number in range(20)]

@@ -23,8 +23,8 @@ from sqlalchemy.exc import OperationalError
 from fnd.errors import SetupError
 from fnd.settings import load_settings
 from fnd.store.database import Database
+from fnd.store.reading.status import read_status
 from fnd.store.schema import upgrade
-from fnd.store.status import read_status
 from workers.kafka_clients import open_consumer, open_producer
 
 SERVICES = ("FND_DATABASE_URL", "FND_BROKER_URL", "FND_KAFKA_SERVERS")

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Table, func, select
 
 from fnd.store import tables
 from fnd.store.database import Database
-from fnd.store.record import read_record
+from fnd.store.reading.record import read_record
 from ops.bench.checking import short_posts
 from ops.bench.stream import running_stream, spliced
 

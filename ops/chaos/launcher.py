@@ -10,7 +10,7 @@ from typing import Any
 
 from fnd.pipeline.batch import Batch
 from fnd.pipeline.stages import Stages
-from fnd.store.leases import LEASED_STAGES
+from fnd.store.work.leases import LEASED_STAGES
 from ops.chaos.stream import DEADLY
 from workers.main import main
 

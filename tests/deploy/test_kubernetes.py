@@ -6,9 +6,9 @@ from sqlalchemy import text
 from fnd.pipeline.stages import STAGES
 from fnd.posts.post import Post
 from fnd.settings import Settings
-from fnd.store import leases
 from fnd.store.database import Database
 from fnd.store.schema import upgrade
+from fnd.store.work import leases
 from tests.deploy.product import PORT, check_startable, parse, stages_of
 from tests.deploy.tools import ROOT, kustomize
 from tests.store.steps import send

@@ -11,9 +11,9 @@ from fnd.review.deciding import appeals, decisions, rulings
 from fnd.review.deciding.applying import apply_chunk
 from fnd.review.post_locks import find_post, lock_unerased
 from fnd.settings import Settings
-from fnd.store.case_tables import cases
 from fnd.store.statements import read_clock
 from fnd.store.tables import audit_events, messages
+from fnd.store.tables.cases import cases
 from tests.store.steps import commit, send, take
 
 SETTINGS = Settings.model_construct()

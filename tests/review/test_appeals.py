@@ -9,10 +9,10 @@ from fnd.review.deciding.findings import Finding
 from fnd.review.notices.notice import notice_for, token_for
 from fnd.scoring.verdict import Match
 from fnd.settings import Settings
-from fnd.store import decision_tables
-from fnd.store.case_tables import cases
-from fnd.store.enforcement_tables import decided_copies
 from fnd.store.evidence_tables import claims
+from fnd.store.tables import decisions as decision_tables
+from fnd.store.tables.cases import cases
+from fnd.store.tables.enforcement import decided_copies
 from tests.review.steps import (
     SETTINGS,
     actions,

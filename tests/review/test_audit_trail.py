@@ -21,11 +21,11 @@ from fnd.review.deciding import appeals, decisions
 from fnd.review.views.overview import overview
 from fnd.scoring.statement_terms import StatementTerms
 from fnd.settings import Settings
-from fnd.store import decision_tables
-from fnd.store.digests import DECISION_FIELDS, RULING_FIELDS
-from fnd.store.record import read_record
+from fnd.store.audit.digests import DECISION_FIELDS, RULING_FIELDS
+from fnd.store.audit.verification import verify
+from fnd.store.reading.record import read_record
 from fnd.store.schema import open_database
-from fnd.store.verification import verify
+from fnd.store.tables import decisions as decision_tables
 from tests.review.audit_steps import automatic, case_of, decide, stored
 from tests.review.statement_rules import faults
 from tests.store.steps import assess, rows, send

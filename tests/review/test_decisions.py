@@ -6,8 +6,8 @@ from fnd.errors import ConflictError, ForbiddenError, InputError, UnavailableErr
 from fnd.review import queue
 from fnd.review.deciding import applying, chunks, decisions, rulings
 from fnd.review.deciding.findings import Finding
-from fnd.store.decision_tables import appeals
 from fnd.store.evidence import StoredEvidence
+from fnd.store.tables.decisions import appeals
 from tests.review.steps import (
     SETTINGS,
     actions,

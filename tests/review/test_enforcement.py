@@ -17,14 +17,14 @@ from fnd.review.enforcement import limits
 from fnd.review.enforcement.batch import Enforcer
 from fnd.review.post_locks import find_post
 from fnd.scoring.policy import Policy, Rule
-from fnd.store import enforcement_tables as tables
-from fnd.store import follow_ups, leases
-from fnd.store.case_tables import case_posts
-from fnd.store.inbox import leased_entries
-from fnd.store.narratives import commit_narratives, verdicts_to_narrate
-from fnd.store.side_rows import delete_side_rows
+from fnd.store.forgetting.side_rows import delete_side_rows
+from fnd.store.tables import enforcement as tables
 from fnd.store.tables import inbox
+from fnd.store.tables.cases import case_posts
 from fnd.store.verdicts import Hooks, commit_verdicts
+from fnd.store.work import follow_ups, leases
+from fnd.store.work.inbox import leased_entries
+from fnd.store.work.narratives import commit_narratives, verdicts_to_narrate
 from tests.review.steps import (
     SETTINGS,
     actions,

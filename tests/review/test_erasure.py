@@ -3,7 +3,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from importlib import import_module
-from pathlib import Path
+from pkgutil import iter_modules
 
 import pytest
 from msgspec.structs import replace
@@ -20,18 +20,19 @@ from fnd.review.erasure.erasing import erase
 from fnd.review.post_locks import find_post
 from fnd.scoring.verdict import Match
 from fnd.settings import Settings
-from fnd.store import retention, tables
-from fnd.store.case_tables import case_wordings, cases
+from fnd.store import tables
+from fnd.store.audit.verification import verify
 from fnd.store.case_totals import lock_grouping
-from fnd.store.decision_tables import decision_reasons
 from fnd.store.evidence_tables import claims
-from fnd.store.history import Arrival
-from fnd.store.intake import receive
-from fnd.store.lookup_limits import cache_reply
-from fnd.store.mentions import possible_ids
-from fnd.store.record import read_record
-from fnd.store.striking import strike
-from fnd.store.verification import verify
+from fnd.store.forgetting import retention
+from fnd.store.forgetting.mentions import possible_ids
+from fnd.store.forgetting.striking import strike
+from fnd.store.intake.history import Arrival
+from fnd.store.intake.receiving import receive
+from fnd.store.reading.record import read_record
+from fnd.store.tables.cases import case_wordings, cases
+from fnd.store.tables.decisions import decision_reasons
+from fnd.store.work.lookup_limits import cache_reply
 from tests.review.audit_steps import case_of, decide, stored, tables_holding
 from tests.store.steps import assess, commit, rows, send, take
 
@@ -95,8 +96,8 @@ BEYOND_REACH = {"bundle_files": "bundle_id name content"}
 
 
 def test_every_column_of_text_or_bytes_is_classified():
-    for path in Path(tables.__file__).parent.glob("*_tables.py"):
-        import_module(f"fnd.store.{path.stem}")
+    for module in iter_modules(tables.__path__):
+        import_module(f"{tables.__name__}.{module.name}")
     groups = (ERASED, NOTHING_OF_A_POST, KEPT_TO_BAR_A_REPLAY, BEYOND_REACH)
     classified = {(table, name) for each in groups for table, names in each.items() for name in names.split()}
     assert classified == {

@@ -14,11 +14,11 @@ from fnd.review import queue, reports
 from fnd.review.opening import CaseOpener
 from fnd.scoring.policy import Policy
 from fnd.settings import Settings
-from fnd.store import leases
-from fnd.store.case_tables import case_posts, case_wordings, cases
 from fnd.store.evidence import StoredEvidence
 from fnd.store.evidence_changes import import_claims
 from fnd.store.tables import messages
+from fnd.store.tables.cases import case_posts, case_wordings, cases
+from fnd.store.work import leases
 from tests.review.steps import SETTINGS, case_row, decide, lapse
 from tests.store.steps import rows, send
 

@@ -9,7 +9,7 @@ from fnd.review.cases import add_members, members_for, open_case
 from fnd.review.deciding import decisions
 from fnd.settings import Settings
 from fnd.store.case_totals import lock_cases
-from fnd.store.decision_tables import escalations
+from fnd.store.tables.decisions import escalations
 from tests.review.steps import SETTINGS, assessed, audited, case_of, case_row, decide, lapse
 from tests.store.steps import rows, send
 

@@ -5,8 +5,8 @@ import pytest
 from fnd.posts.post import Post
 from fnd.review.copies import Digests, copy_digest
 from fnd.store.case_ranking import priority
-from fnd.store.case_tables import cases
 from fnd.store.case_totals import cool
+from fnd.store.tables.cases import cases
 from tests.review.steps import case_of, case_row
 from tests.store.steps import send
 

@@ -3,11 +3,11 @@
 from sqlalchemy import select
 
 from fnd.scoring.verdict import Evidence, Signal, Verdict
-from fnd.store import leases
-from fnd.store.history import Arrival
-from fnd.store.inbox import leased_entries
-from fnd.store.intake import receive
+from fnd.store.intake.history import Arrival
+from fnd.store.intake.receiving import receive
 from fnd.store.verdicts import Provenance, commit_verdicts
+from fnd.store.work import leases
+from fnd.store.work.inbox import leased_entries
 
 PROVENANCE = Provenance("default@abc123", "test-fp32", 7)
 

@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from fnd.posts.post import Post, Rejected
-from fnd.store import intake
-from fnd.store.history import Arrival
-from fnd.store.intake import receive
-from fnd.store.status import read_status
+from fnd.store.intake import receiving
+from fnd.store.intake.history import Arrival
+from fnd.store.intake.receiving import receive
+from fnd.store.reading.status import read_status
 
 MESSAGES = [
     Post("a", text="one"),
@@ -50,14 +50,14 @@ def test_another_group_partition_or_a_file_counts_anew(database, stream, reader)
 
 
 def test_counts_and_messages_commit_together(database, monkeypatch):
-    count = intake.count_messages
+    count = receiving.count_messages
 
     def count_and_fail(*arguments):
         count(*arguments)
         raise RuntimeError
 
     with monkeypatch.context() as patch, pytest.raises(RuntimeError):
-        patch.setattr(intake, "count_messages", count_and_fail)
+        patch.setattr(receiving, "count_messages", count_and_fail)
         receive(database, partition(), reader="fnd")
     assert not any(totals(database).values())
     receive(database, partition(), reader="fnd")

@@ -12,13 +12,13 @@ from fnd.posts.post import Post
 from fnd.scoring.verdict import Signal
 from fnd.settings import Settings
 from fnd.store import tables
-from fnd.store.audit import append_events
-from fnd.store.audit_tables import audit_seals
-from fnd.store.chain import seal
+from fnd.store.audit.chain import seal
+from fnd.store.audit.digests import EVENT_FIELDS, VERDICT_FIELDS
+from fnd.store.audit.events import append_events
+from fnd.store.audit.verification import verify
 from fnd.store.database import Database
-from fnd.store.digests import EVENT_FIELDS, VERDICT_FIELDS
 from fnd.store.schema import open_database, upgrade
-from fnd.store.verification import verify
+from fnd.store.tables.audit import audit_seals
 from tests.store.steps import assess, commit, rows, send, take
 
 GUARDED = {"audit_events": "actor = 'x'", "audit_seals": "number = 99", "verdicts": "risk = 0"}
@@ -64,7 +64,7 @@ def test_an_intact_chain_holds_every_earlier_head(database):
 
 def test_a_backlog_is_sealed_and_checked_in_parts(database, monkeypatch):
     for name in ("chain._COMMITS_A_SEAL", "verification._SEALS_A_QUERY", "verification._EVENTS_A_QUERY"):
-        monkeypatch.setattr(f"fnd.store.{name}", 2)
+        monkeypatch.setattr(f"fnd.store.audit.{name}", 2)
     for n in range(5):
         send(database, Post(f"a{n}", deleted=True), Post(f"b{n}", deleted=True))
     assert verify(database)[::2] == (10, None)

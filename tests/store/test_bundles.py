@@ -3,8 +3,8 @@ import pytest
 
 from fnd.errors import SetupError
 from fnd.models.bundle import MANIFEST, WEIGHTS, Bundle, load_bundle
-from fnd.store.bundle_tables import bundle_files
 from fnd.store.bundles import fetch_bundle, store_bundle
+from fnd.store.tables.bundles import bundle_files
 from tests.store.steps import rows
 
 

@@ -10,9 +10,10 @@ from fnd.cli.main import app
 from fnd.errors import InputError
 from fnd.posts.mappings.loading import load_mapping
 from fnd.posts.post import Post, Rejected, Share
-from fnd.store import leases, tables
-from fnd.store.intake import receive
-from fnd.store.status import read_status
+from fnd.store import tables
+from fnd.store.intake.receiving import receive
+from fnd.store.reading.status import read_status
+from fnd.store.work import leases
 from tests.store.steps import assess, commit, rows, send, take
 from workers.kafka_records import arrivals_from
 

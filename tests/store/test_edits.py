@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from fnd.posts.post import Post
 from fnd.store import tables
-from fnd.store.history import Arrival
-from fnd.store.intake import receive
-from fnd.store.record import read_record
+from fnd.store.intake.history import Arrival
+from fnd.store.intake.receiving import receive
+from fnd.store.reading.record import read_record
 from tests.store.steps import assess, commit, rows, take
 
 

@@ -5,11 +5,12 @@ from itertools import permutations
 from msgspec.structs import replace
 
 from fnd.posts.post import Post, Rejected, Share
-from fnd.store import leases, tables
-from fnd.store.history import Arrival
-from fnd.store.inbox import leased_entries
-from fnd.store.intake import receive
-from fnd.store.record import read_record
+from fnd.store import tables
+from fnd.store.intake.history import Arrival
+from fnd.store.intake.receiving import receive
+from fnd.store.reading.record import read_record
+from fnd.store.work import leases
+from fnd.store.work.inbox import leased_entries
 from tests.store.steps import assess, rows, send
 
 A, B = Post("p", text="first wording"), Post("p", text="second wording")

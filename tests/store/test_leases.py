@@ -3,9 +3,10 @@ from types import SimpleNamespace
 import pytest
 
 from fnd.posts.post import Post
-from fnd.store import leases, tables
+from fnd.store import tables
 from fnd.store.database import Database
-from fnd.store.status import read_status
+from fnd.store.reading.status import read_status
+from fnd.store.work import leases
 from tests.store.steps import commit, rows, send, take
 from workers.tasks import Reserved
 

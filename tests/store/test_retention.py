@@ -9,15 +9,17 @@ from fnd.cli.main import app
 from fnd.errors import InputError
 from fnd.posts.post import Post, Rejected, Share
 from fnd.settings import Settings
-from fnd.store import outbox, receivers, redelivery, retention, tables
-from fnd.store.dead_letters import DeadLetter, store_dead_letters
-from fnd.store.history import Arrival
-from fnd.store.intake import receive
-from fnd.store.past_verdicts import past_verdicts
-from fnd.store.record import read_record
+from fnd.store import outbox, receivers, tables
+from fnd.store.audit.verification import verify
+from fnd.store.forgetting import retention
+from fnd.store.intake import redelivery
+from fnd.store.intake.dead_letters import DeadLetter, store_dead_letters
+from fnd.store.intake.history import Arrival
+from fnd.store.intake.receiving import receive
+from fnd.store.reading.past_verdicts import past_verdicts
+from fnd.store.reading.record import read_record
 from fnd.store.schema import open_database
 from fnd.store.verdicts import commit_verdicts
-from fnd.store.verification import verify
 from tests.store.steps import PROVENANCE, assess, commit, rows, send, take
 
 SHARES = (Share("sharer", None, 1.0),)

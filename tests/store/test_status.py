@@ -7,9 +7,10 @@ from fnd.monitoring.exposition import database_tally, render
 from fnd.monitoring.measuring import Sample, Tally
 from fnd.posts.post import Post
 from fnd.settings import Settings
-from fnd.store import counting, leases
+from fnd.store import counting
 from fnd.store.database import Database
-from fnd.store.status import read_status
+from fnd.store.reading.status import read_status
+from fnd.store.work import leases
 from tests.store.steps import commit, send, take
 
 

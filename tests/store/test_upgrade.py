@@ -4,11 +4,11 @@ from sqlalchemy import inspect
 
 from fnd.posts.post import Post
 from fnd.settings import Settings
+from fnd.store.audit.verification import verify
 from fnd.store.database import Database
-from fnd.store.record import read_record
+from fnd.store.reading.record import read_record
 from fnd.store.schema import alembic_config, upgrade
 from fnd.store.tables import inbox, metadata, verdicts
-from fnd.store.verification import verify
 from tests.store.steps import assess, commit, rows, send, take
 
 

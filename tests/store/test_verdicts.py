@@ -5,9 +5,10 @@ import pytest
 
 from fnd.errors import UnavailableError
 from fnd.posts.post import Post, Share
-from fnd.store import leases, outbox, receivers, tables
-from fnd.store.inbox import leased_entries
-from fnd.store.record import read_record
+from fnd.store import outbox, receivers, tables
+from fnd.store.reading.record import read_record
+from fnd.store.work import leases
+from fnd.store.work.inbox import leased_entries
 from tests.store.steps import assess, commit, rows, send, take
 
 WRITTEN = (tables.verdicts, tables.audit_events, tables.messages, tables.outbox)

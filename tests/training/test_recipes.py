@@ -19,7 +19,7 @@ from fnd.pipeline.stages import Stages
 from fnd.posts.parsing import parse_post
 from fnd.settings import Settings
 from fnd.store.evidence import StoredEvidence
-from fnd.store.past_verdicts import past_verdicts
+from fnd.store.reading.past_verdicts import past_verdicts
 from fnd.store.schema import open_database
 from fnd.training.compare.comparison import compare
 from fnd.training.examples import Example

@@ -6,7 +6,7 @@ from fnd import Detector
 from fnd.errors import ConflictError, InputError, NotFoundError, SetupError
 from fnd.models.bundle import load_bundle
 from fnd.models.linear import HEAD_WEIGHTS
-from fnd.pipeline.activating import find_bundle
+from fnd.pipeline.upgrading.activating import find_bundle
 from fnd.posts.post import Post
 from fnd.settings import Settings
 from fnd.store import activations

@@ -5,7 +5,7 @@ from sqlalchemy import select
 from fnd.errors import InputError
 from fnd.evidence.claim import Claim
 from fnd.models.bundle import load_bundle
-from fnd.pipeline.backtest import backtest
+from fnd.pipeline.upgrading.backtest import backtest
 from fnd.posts.post import Post
 from fnd.review.audit.period import period
 from fnd.settings import Settings

@@ -12,8 +12,9 @@ from fnd.pipeline.shelf import BundleUnavailableError, Shelf
 from fnd.posts.post import Post
 from fnd.review.grouping.index import read_wordings
 from fnd.settings import Settings
-from fnd.store import activations, leases, tables
-from fnd.store.case_tables import case_wordings
+from fnd.store import activations, tables
+from fnd.store.tables.cases import case_wordings
+from fnd.store.work import leases
 from tests.store.steps import rows, send
 
 TEXT = "The council has secretly sold the town park to a casino."

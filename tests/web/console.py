@@ -8,8 +8,8 @@ from sqlalchemy import select
 from fnd.posts.post import Post, Rejected, Share
 from fnd.review import cases, reports
 from fnd.scoring.verdict import Evidence, Match, Signal
-from fnd.store.inbox import leased_entries
 from fnd.store.tables import narratives, posts
+from fnd.store.work.inbox import leased_entries
 from tests.store import steps
 
 HOAX = "🚨 Boiled velmora root CURES diabetes in nine days, and they are hiding it"

@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from fnd.posts.post import MAX_POST_BYTES
-from fnd.store.record import read_record
+from fnd.store.reading.record import read_record
 from tests.review.steps import case_of
 from tests.web.clients import Site, on_loopback
 

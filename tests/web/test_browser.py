@@ -14,7 +14,7 @@ from fnd.review.notices.notice import token_for
 from fnd.review.users import accounts
 from fnd.settings import Settings
 from fnd.store.database import Database
-from fnd.store.record import read_record
+from fnd.store.reading.record import read_record
 from fnd.store.schema import upgrade
 from fnd.web.app import create_app
 from tests.conftest import require

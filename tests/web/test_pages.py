@@ -12,7 +12,7 @@ from fnd.review.notices.notice import token_for
 from fnd.scoring.propagation_signal import cite_shares
 from fnd.scoring.verdict import Evidence, Signal
 from fnd.settings import Settings
-from fnd.store.record import read_record
+from fnd.store.reading.record import read_record
 from tests.store import steps
 from tests.web import console
 from tests.web.clients import csrf_of, log_in

@@ -7,8 +7,8 @@ from typer.testing import CliRunner
 from fnd.cli.main import app
 from fnd.errors import ConflictError, ForbiddenError, InputError, NotFoundError, TooManyError
 from fnd.review.users import accounts, login, throttle
-from fnd.store.user_tables import known_browsers, login_attempts, sessions, users
-from fnd.store.verification import verify
+from fnd.store.audit.verification import verify
+from fnd.store.tables.users import known_browsers, login_attempts, sessions, users
 from tests.review.steps import audited
 from tests.store.steps import rows
 

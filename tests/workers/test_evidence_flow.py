@@ -11,8 +11,8 @@ from fnd.pipeline.embedded import work_off
 from fnd.pipeline.stages import Stages
 from fnd.posts.post import Post, Share
 from fnd.settings import Settings
-from fnd.store.record import read_record
-from fnd.store.status import read_status
+from fnd.store.reading.record import read_record
+from fnd.store.reading.status import read_status
 from tests.evidence.search_servers import CLAIMS, KEY, NEWS, fact_check, search_server
 from tests.explain.llm_servers import serving
 from tests.store.steps import send

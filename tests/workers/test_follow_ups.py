@@ -8,17 +8,18 @@ from datetime import UTC, datetime
 import pytest
 from msgspec.structs import replace
 
-from fnd.pipeline.explainer import Explainer, next_job
-from fnd.pipeline.follow_up_rules import FollowUpRules
+from fnd.pipeline.explaining.explainer import Explainer, next_job
+from fnd.pipeline.explaining.follow_up_rules import FollowUpRules
 from fnd.posts.post import Post, Share
 from fnd.scoring.verdict import Signal
 from fnd.settings import Settings
-from fnd.store import follow_ups, leases, tables
-from fnd.store.inbox import leased_entries
-from fnd.store.lookup_limits import take_turn
-from fnd.store.record import read_record
-from fnd.store.status import read_status
+from fnd.store import tables
+from fnd.store.reading.record import read_record
+from fnd.store.reading.status import read_status
 from fnd.store.verdicts import commit_verdicts
+from fnd.store.work import follow_ups, leases
+from fnd.store.work.inbox import leased_entries
+from fnd.store.work.lookup_limits import take_turn
 from tests.evidence.search_servers import CLAIMS, NEWS, article, fact_check, news, search_server
 from tests.explain.llm_servers import serving
 from tests.store.steps import PROVENANCE, commit, rows, send, take, verdict_on

@@ -6,8 +6,8 @@ from contextlib import closing
 from kafka import KafkaAdminClient
 
 from fnd.store import tables
-from fnd.store.intake import receive
-from fnd.store.record import read_record
+from fnd.store.intake.receiving import receive
+from fnd.store.reading.record import read_record
 from workers.ingest import _Reader
 from workers.kafka_clients import open_consumer, open_producer
 

@@ -1,5 +1,6 @@
 from fnd.posts.post import Post
-from fnd.store import leases, tables
+from fnd.store import tables
+from fnd.store.work import leases
 from tests.store.steps import rows, send
 from workers.celery_app import create_app, send_chain
 from workers.lost_chains import LostChains

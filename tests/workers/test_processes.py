@@ -7,8 +7,9 @@ import pytest
 from sqlalchemy import text
 
 from fnd.posts.post import Post
-from fnd.store import leases, tables
-from fnd.store.record import read_record
+from fnd.store import tables
+from fnd.store.reading.record import read_record
+from fnd.store.work import leases
 from tests.store.steps import assess, rows, send
 
 HOAX = "SHOCKING!!! Doctors are HIDING this miracle cure: garlic water kills coronavirus instantly!"

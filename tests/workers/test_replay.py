@@ -7,13 +7,13 @@ from fnd.pipeline.replay import replay
 from fnd.pipeline.stages import Stages
 from fnd.posts.post import Post, Share
 from fnd.settings import Settings
-from fnd.store.audit_tables import audit_unsealed
-from fnd.store.bundle_tables import bundle_files
+from fnd.store.audit.verification import verify
 from fnd.store.evidence import StoredEvidence
 from fnd.store.evidence_changes import import_claims, import_ratings, retract_claim
-from fnd.store.past_verdicts import past_verdicts
+from fnd.store.reading.past_verdicts import past_verdicts
 from fnd.store.schema import open_database
-from fnd.store.verification import verify
+from fnd.store.tables.audit import audit_unsealed
+from fnd.store.tables.bundles import bundle_files
 from tests.evidence.search_servers import CLAIMS, fact_check, search_server
 from tests.store.steps import rows, send
 

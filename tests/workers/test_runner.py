@@ -1,5 +1,6 @@
 """The logic that the Celery tasks and the embedded mode share, on the real stages with faults put in."""
 
+from contextlib import nullcontext
 from datetime import UTC, datetime
 from types import SimpleNamespace
 
@@ -11,14 +12,15 @@ from fnd.models.bundle import Bundle
 from fnd.models.linear import Prediction
 from fnd.models.parts import Part
 from fnd.pipeline import pacing
-from fnd.pipeline.embedded import work_off
+from fnd.pipeline.embedded import assess_batch, work_off
 from fnd.pipeline.runner import Runner
 from fnd.pipeline.stages import Stages
 from fnd.posts.post import Post, Share
 from fnd.scoring.signals import sigmoid
 from fnd.settings import Settings
-from fnd.store import leases, tables
-from fnd.store.status import read_status
+from fnd.store import tables
+from fnd.store.reading.status import read_status
+from fnd.store.work import leases
 from tests.store.steps import rows, send
 
 POSTS = [Post(str(n), text=f"The number {n} bus was late again this morning.") for n in range(20)]
@@ -74,6 +76,15 @@ def test_only_the_post_at_fault_becomes_a_dead_letter(database, stages, monkeypa
     work_off(database, stages, Settings())
     assert counts(database) == (0, 19, 1)
     assert rows(database, tables.dead_letters)[0].cause == "embed: ValueError: no good"
+
+
+def test_only_the_test_post_is_watched_for_killing_its_process(database, stages, monkeypatch):
+    break_embed(monkeypatch, stages, ValueError(), lambda batch: batch.posts[0].id == "0")
+    watched = []
+    runner = Runner(database, stages, Settings(), lambda stage: nullcontext(watched.append(stage)))
+    send(database, POSTS[0])
+    assert assess_batch(database, runner, Settings()) and not watched
+    assert assess_batch(database, runner, Settings()) and watched == ["features", "embed", "classify"]
 
 
 def test_batches_shrink_until_they_fit_in_memory(database, stages, monkeypatch):

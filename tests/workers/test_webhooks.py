@@ -11,8 +11,8 @@ from fnd.errors import SetupError
 from fnd.posts.post import Post
 from fnd.settings import Settings
 from fnd.store import receivers, tables
-from fnd.store.audit_tables import audit_seals
 from fnd.store.outbox import Message
+from fnd.store.tables.audit import audit_seals
 from tests.store.steps import assess, rows, send
 from workers.webhooks import configured_webhooks
 

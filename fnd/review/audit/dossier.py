@@ -7,14 +7,14 @@ import msgspec
 from sqlalchemy import Connection, select, tuple_
 
 from fnd.errors import NotFoundError
-from fnd.store.case_tables import cases
 from fnd.store.database import Database
-from fnd.store.decision_tables import decisions, rulings
 from fnd.store.evidence_tables import claims
-from fnd.store.record import read_events, read_verdicts
-from fnd.store.review_record import appeals_of, reports_of, select_decisions, select_rulings
+from fnd.store.reading.record import read_events, read_verdicts
+from fnd.store.reading.review_record import appeals_of, reports_of, select_decisions, select_rulings
 from fnd.store.statements import Values, among
 from fnd.store.tables import audit_events, contents
+from fnd.store.tables.cases import cases
+from fnd.store.tables.decisions import decisions, rulings
 
 _PAGE = 200
 

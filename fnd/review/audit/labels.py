@@ -11,12 +11,12 @@ from sqlalchemy import Row, Select, func, select
 from fnd.posts.post import Post
 from fnd.review.audit.period import Period
 from fnd.review.copies import copy_digest
-from fnd.store.case_tables import case_posts, cases
 from fnd.store.database import Database
-from fnd.store.decision_tables import decisions, rulings, standings
-from fnd.store.past_posts import read_post
+from fnd.store.reading.past_posts import read_post
 from fnd.store.statements import Values
 from fnd.store.tables import verdicts, versions
+from fnd.store.tables.cases import case_posts, cases
+from fnd.store.tables.decisions import decisions, rulings, standings
 
 PER_DECISION = 10
 _PAGE = 1000

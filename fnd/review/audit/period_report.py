@@ -9,9 +9,9 @@ from msgspec import Struct, field
 from sqlalchemy import Connection, func, select
 
 from fnd.review.audit.period import Period, period
-from fnd.store.case_tables import cases, reports
 from fnd.store.database import Database
-from fnd.store.decision_tables import appeals, decisions, rulings
+from fnd.store.tables.cases import cases, reports
+from fnd.store.tables.decisions import appeals, decisions, rulings
 
 _RESTRICTIONS = ("label", "demote", "remove")
 _APPEAL_STATES = ("open", "upheld", "overturned", "moot")

@@ -11,8 +11,8 @@ from sqlalchemy import ColumnElement, Connection, Row, literal_column, select, t
 
 from fnd.errors import InputError
 from fnd.store.database import Database
-from fnd.store.identities import check_id, post_ids, written_by
-from fnd.store.record import read_detail
+from fnd.store.reading.identities import check_id, post_ids, written_by
+from fnd.store.reading.record import read_detail
 from fnd.store.statements import Values, among, distinct_values
 from fnd.store.tables import audit_events, contents, posts
 

@@ -14,11 +14,11 @@ from sqlalchemy import Column, ColumnElement, Label, Row, Select, func, select, 
 from fnd.review.audit.period import Period, period
 from fnd.scoring.statement_terms import StatementTerms
 from fnd.scoring.verdict import FLAGGED
-from fnd.store.case_tables import cases, reports
 from fnd.store.database import Database
-from fnd.store.decision_tables import decisions, rulings
 from fnd.store.statements import Values
 from fnd.store.tables import audit_events, contents, verdicts, versions
+from fnd.store.tables.cases import cases, reports
+from fnd.store.tables.decisions import decisions, rulings
 
 FIELDS = (
     *("puid", "decision_visibility", "decision_ground", "decision_ground_reference_url"),

@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 
 from sqlalchemy import Connection, select
 
-from fnd.store.case_tables import cases
 from fnd.store.case_totals import NO_LEASE, lock_grouping
-from fnd.store.decision_tables import appeals, case_bars, decisions, rulings
 from fnd.store.statements import Values, among
+from fnd.store.tables.cases import cases
+from fnd.store.tables.decisions import appeals, case_bars, decisions, rulings
 
 
 def outcome(appealed_action: str, action: str) -> str:

@@ -14,9 +14,9 @@ from fnd.review.deciding.rulings import Standing, Target, read_rulings, rule, st
 from fnd.review.notices import links
 from fnd.review.post_locks import find_post, lock_post, lock_unerased
 from fnd.settings import Settings
-from fnd.store.audit import append_events
+from fnd.store.audit.events import append_events
 from fnd.store.database import Database
-from fnd.store.decision_tables import appeals
+from fnd.store.tables.decisions import appeals
 
 AUTHOR = "author"  # the actor of an appeal that came by the signed link
 

@@ -11,7 +11,7 @@ from fnd.review.deciding.reversals import reverse
 from fnd.review.deciding.second_looks import gather_siblings
 from fnd.settings import Settings
 from fnd.store.database import Database
-from fnd.store.decision_tables import applications, decisions
+from fnd.store.tables.decisions import applications, decisions
 
 # By the decision's kind. Each does one chunk, and returns what is left.
 _STEPS: dict[str, Callable[[Connection, Database, Settings, Work], Work | None]] = {

@@ -10,11 +10,11 @@ from fnd.review.cases import add_members, members_for, open_case
 from fnd.review.deciding.rulings import Standing, Target, hold_decisions, rule, standings_of
 from fnd.review.post_locks import lock_unerased
 from fnd.settings import Settings
-from fnd.store.case_tables import case_posts, cases
 from fnd.store.case_totals import lock_cases, lock_grouping, refresh
 from fnd.store.database import Database
-from fnd.store.decision_tables import rulings
 from fnd.store.statements import among
+from fnd.store.tables.cases import case_posts, cases
+from fnd.store.tables.decisions import rulings
 
 CHUNK = 1000
 

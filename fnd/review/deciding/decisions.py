@@ -12,10 +12,10 @@ from fnd.review.deciding.appeal_states import set_case_state
 from fnd.review.deciding.findings import Finding, add_finding, retract_finding, retract_overturned
 from fnd.review.deciding.rulings import ACTIONS, new_decision
 from fnd.settings import Settings
-from fnd.store.case_tables import cases
 from fnd.store.case_totals import lock_grouping, refresh
 from fnd.store.database import Database
-from fnd.store.decision_tables import decision_reasons, decisions, rulings
+from fnd.store.tables.cases import cases
+from fnd.store.tables.decisions import decision_reasons, decisions, rulings
 
 
 class Decided(Struct, kw_only=True):

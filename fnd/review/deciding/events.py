@@ -7,12 +7,12 @@ from sqlalchemy import Connection, select
 
 from fnd.review.notices import links
 from fnd.settings import Settings
-from fnd.store.audit import Event
-from fnd.store.identities import post_ids
+from fnd.store.audit.events import Event
 from fnd.store.outbox import announce
+from fnd.store.reading.identities import post_ids
 from fnd.store.statements import Values, among
 from fnd.store.tables import messages
-from fnd.store.wakeups import wake
+from fnd.store.work.wakeups import wake
 
 
 class Ruled(Struct, omit_defaults=True):

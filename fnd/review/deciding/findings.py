@@ -11,10 +11,10 @@ from fnd.errors import InputError
 from fnd.evidence.claim import Claim
 from fnd.evidence.ratings import fold_rating
 from fnd.review import writing
-from fnd.store.case_tables import case_posts, cases
-from fnd.store.decision_tables import decision_reasons, decisions, rulings, standings
 from fnd.store.evidence_changes import import_claims, retract_claim
 from fnd.store.tables import posts
+from fnd.store.tables.cases import case_posts, cases
+from fnd.store.tables.decisions import decision_reasons, decisions, rulings, standings
 
 PUBLISHER = "the platform's moderators"
 

@@ -1,7 +1,8 @@
 """Later exact copies of a post inherit what a person decided about it.
 
 `decided_copies` has a keyed hash of each decided wording, filed under one post that has it. Erasure and
-retention delete its rows by `post_key`, in `fnd.store.side_rows`. Rows also go when too old to be inherited.
+retention delete its rows by `post_key`, in `fnd.store.forgetting.side_rows`.
+Rows also go when too old to be inherited.
 """
 
 import re
@@ -18,10 +19,10 @@ from fnd.features.measure import passages_of
 from fnd.posts.post import Post
 from fnd.review.deciding.rulings import hold_decisions
 from fnd.scoring.verdict import Action
-from fnd.store.case_tables import case_posts
-from fnd.store.decision_tables import decisions
-from fnd.store.enforcement_tables import decided_copies
 from fnd.store.statements import among
+from fnd.store.tables.cases import case_posts
+from fnd.store.tables.decisions import decisions
+from fnd.store.tables.enforcement import decided_copies
 
 _MENTIONS = re.compile(MENTION)
 _FEWEST_SUBJECT_WORDS = 4

@@ -11,7 +11,7 @@ from fnd.review.post_locks import lock_unerased
 from fnd.settings import Settings
 from fnd.store.case_totals import lock_grouping
 from fnd.store.database import Database
-from fnd.store.decision_tables import appeals, decisions
+from fnd.store.tables.decisions import appeals, decisions
 
 
 def reverse(connection: Connection, database: Database, settings: Settings, work: Work) -> Work | None:

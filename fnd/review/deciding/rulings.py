@@ -10,10 +10,10 @@ from sqlalchemy import Connection, Row, Select, select
 from fnd.review.deciding import appeal_states
 from fnd.review.deciding.events import announce_rulings
 from fnd.settings import Settings
-from fnd.store.audit import Event, append_events
-from fnd.store.decision_tables import decisions, rulings, standings
-from fnd.store.digests import RULING_DIGEST, ruling_digest
+from fnd.store.audit.digests import RULING_DIGEST, ruling_digest
+from fnd.store.audit.events import Event, append_events
 from fnd.store.statements import Values, among, insert_all
+from fnd.store.tables.decisions import decisions, rulings, standings
 
 Kind = Literal["review", "appeal", "undo", "policy"]
 

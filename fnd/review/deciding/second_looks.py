@@ -7,7 +7,7 @@ from fnd.review.deciding.rulings import hold_decisions, standings_of
 from fnd.review.post_locks import lock_unerased
 from fnd.settings import Settings
 from fnd.store.database import Database
-from fnd.store.decision_tables import appeals, rulings
+from fnd.store.tables.decisions import appeals, rulings
 
 _ORIGIN = "second_look"
 

@@ -15,12 +15,12 @@ from fnd.review.enforcement.limits import take_allowance
 from fnd.scoring.policy import ENFORCING, Policy
 from fnd.scoring.verdict import Action
 from fnd.settings import Settings
-from fnd.store import reach_watches
-from fnd.store.case_tables import case_posts
-from fnd.store.decision_tables import applications, decisions
 from fnd.store.statements import among
 from fnd.store.tables import posts, versions
+from fnd.store.tables.cases import case_posts
+from fnd.store.tables.decisions import applications, decisions
 from fnd.store.verdicts import Assessed
+from fnd.store.work import reach_watches
 
 _undos = decisions.alias()
 

@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 from msgspec import Struct
 from sqlalchemy import Connection, select
 
-from fnd.store.audit import append_general_event
+from fnd.store.audit.events import append_general_event
 from fnd.store.database import Database
-from fnd.store.enforcement_tables import enforcement
 from fnd.store.statements import clock
+from fnd.store.tables.enforcement import enforcement
 
 _DAY_SECONDS = 86_400
 _ROW = enforcement.c.key == 1

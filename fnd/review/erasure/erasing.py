@@ -12,16 +12,16 @@ from fnd.review.deciding.findings import lock_claims
 from fnd.review.erasure.findings import strike_findings
 from fnd.review.erasure.traces import erase_letters, erase_sharer
 from fnd.review.post_locks import lock_unerased
-from fnd.store.case_tables import case_posts
+from fnd.store.audit.chain import seal
 from fnd.store.case_totals import lock_cases, lock_grouping, refresh
-from fnd.store.chain import seal
 from fnd.store.database import Database
-from fnd.store.decision_tables import appeals
-from fnd.store.identities import check_id, post_ids, written_by
-from fnd.store.side_rows import delete_side_rows
+from fnd.store.forgetting.side_rows import delete_side_rows
+from fnd.store.forgetting.tombstones import add_tombstones, mark_erased
+from fnd.store.reading.identities import check_id, post_ids, written_by
 from fnd.store.statements import among, insert_new
 from fnd.store.tables import contents, follow_ups, inbox, lookup_cache, posts
-from fnd.store.tombstones import add_tombstones, mark_erased
+from fnd.store.tables.cases import case_posts
+from fnd.store.tables.decisions import appeals
 
 BEYOND_REACH = (
     "Kafka: records on the posts and verdicts topics stay until they expire or you delete them",

@@ -11,14 +11,14 @@ from sqlalchemy import Connection, select
 from fnd.evidence.claim import Claim
 from fnd.posts.post import Post
 from fnd.store.database import encode
-from fnd.store.decision_tables import decision_reasons, rulings
 from fnd.store.evidence_changes import retract_claim
 from fnd.store.evidence_tables import claim_vectors, claims
-from fnd.store.history import digest_of
-from fnd.store.side_rows import posts_by_decision, read_posts
+from fnd.store.forgetting.side_rows import posts_by_decision, read_posts
+from fnd.store.forgetting.striking import strike
+from fnd.store.intake.history import digest_of
 from fnd.store.statements import among
-from fnd.store.striking import strike
 from fnd.store.tables import contents, messages, narratives
+from fnd.store.tables.decisions import decision_reasons, rulings
 
 _OTHERS_READ = 200
 

@@ -11,11 +11,11 @@ from sqlalchemy import Connection, Row, func, select
 from fnd.posts.post import Share
 from fnd.review.post_locks import lock_unerased
 from fnd.store.database import Database, encode
-from fnd.store.history import digest_of
-from fnd.store.mentions import possible_ids
+from fnd.store.forgetting.mentions import possible_ids
+from fnd.store.forgetting.tombstones import add_tombstones, stand_in, without_accounts
+from fnd.store.intake.history import digest_of
 from fnd.store.statements import among
 from fnd.store.tables import dead_letters, posts, share_trees
-from fnd.store.tombstones import add_tombstones, stand_in, without_accounts
 
 _LETTERS_A_QUERY = 64  # each may hold a megabyte
 _POSTS_A_QUERY = 20_000

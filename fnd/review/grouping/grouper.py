@@ -13,9 +13,9 @@ from fnd.review.grouping.index import read_wordings, store_wordings
 from fnd.review.grouping.links import Links
 from fnd.review.grouping.particulars import Particulars, particulars_of, strays
 from fnd.review.grouping.wordings import Wording
-from fnd.store.case_tables import case_posts, case_wordings
 from fnd.store.case_totals import Case, lock_cases
 from fnd.store.statements import among
+from fnd.store.tables.cases import case_posts, case_wordings
 
 _WORDINGS_A_CASE = 96
 _NOTHING_NEW = 0.97

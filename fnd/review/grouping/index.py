@@ -10,8 +10,8 @@ import numpy as np
 from sqlalchemy import Column, Connection, func, select
 
 from fnd.review.grouping.wordings import Said, Stored, Wording
-from fnd.store.case_tables import case_wordings, cases
 from fnd.store.statements import among, insert_all
+from fnd.store.tables.cases import case_wordings, cases
 
 LEAST_OVERLAP = 0.2
 _REMEMBERED = 250_000

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from fnd.review.grouping.index import LEAST_OVERLAP, WordingIndex, read_wordings
 from fnd.review.grouping.sameness import ALTERED, Likeness, Sameness
 from fnd.review.grouping.wordings import Stored, Wording
-from fnd.store.case_tables import case_wordings
+from fnd.store.tables.cases import case_wordings
 
 _POSTS_THAT_SPREAD = 3
 _LARGE = 20

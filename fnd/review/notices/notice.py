@@ -17,12 +17,12 @@ from fnd.review.post_locks import find_post
 from fnd.scoring.policy import load_policy
 from fnd.scoring.verdict import Match
 from fnd.settings import Settings
-from fnd.store.case_tables import cases
 from fnd.store.database import Database
-from fnd.store.decision_tables import decision_reasons, decisions, rulings
 from fnd.store.evidence_tables import claims
-from fnd.store.known_posts import read_content
+from fnd.store.intake.known_posts import read_content
 from fnd.store.tables import messages, posts, verdicts
+from fnd.store.tables.cases import cases
+from fnd.store.tables.decisions import decision_reasons, decisions, rulings
 
 _AGAINST = ("false", "misleading")
 

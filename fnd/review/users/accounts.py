@@ -8,10 +8,10 @@ from sqlalchemy import ColumnElement, Connection, Row, false, select
 
 from fnd.errors import ConflictError, InputError, NotFoundError
 from fnd.review.users.secrets import digest, hash_password, new_password, new_token
-from fnd.store.audit import append_general_event
+from fnd.store.audit.events import append_general_event
 from fnd.store.database import Database
 from fnd.store.statements import Values, insert_new
-from fnd.store.user_tables import known_browsers, sessions, users
+from fnd.store.tables.users import known_browsers, sessions, users
 
 Role = Literal["service", "moderator", "auditor", "admin"]
 ROLES: tuple[Role, ...] = get_args(Role)

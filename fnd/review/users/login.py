@@ -10,7 +10,7 @@ from fnd.review.users.accounts import ACTIVE, User, named, record_change
 from fnd.review.users.secrets import digest, hash_password, is_password, new_secret
 from fnd.store.database import Database
 from fnd.store.statements import clock, insert_new, read_clock
-from fnd.store.user_tables import known_browsers, sessions, users
+from fnd.store.tables.users import known_browsers, sessions, users
 
 MIN_PASSWORD_LENGTH = 12
 MAX_PASSWORD_LENGTH = 1024

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, select
 from fnd.errors import TooManyError
 from fnd.store.database import Database
 from fnd.store.statements import insert_new, read_clock
-from fnd.store.user_tables import login_attempts
+from fnd.store.tables.users import login_attempts
 
 WINDOW_SECONDS = 900
 PER_SOURCE = 5  # for one name, from one address or known browser

@@ -9,10 +9,10 @@ from fnd.errors import NotFoundError
 from fnd.review.views.decision import decision_row
 from fnd.review.views.post import Shown, excerpts, read_shown
 from fnd.review.views.queue import first_post
-from fnd.store.case_tables import case_posts, cases, reports
 from fnd.store.case_totals import is_leased
 from fnd.store.database import Database
-from fnd.store.decision_tables import appeals, escalations, rulings
+from fnd.store.tables.cases import case_posts, cases, reports
+from fnd.store.tables.decisions import appeals, escalations, rulings
 
 WORDINGS_A_PAGE = 8
 MOST_REPORTS = 10

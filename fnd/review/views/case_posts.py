@@ -6,9 +6,9 @@ from msgspec import Struct
 from sqlalchemy import select
 
 from fnd.errors import NotFoundError
-from fnd.store.case_tables import case_posts, cases
 from fnd.store.database import Database
-from fnd.store.identities import post_ids
+from fnd.store.reading.identities import post_ids
+from fnd.store.tables.cases import case_posts, cases
 
 
 class CasePost(Struct):

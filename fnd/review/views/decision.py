@@ -6,9 +6,9 @@ from sqlalchemy import Connection, Row, func, select, tuple_
 
 from fnd.errors import NotFoundError
 from fnd.store.database import Database
-from fnd.store.decision_tables import applications, decisions, rulings
-from fnd.store.identities import post_ids
-from fnd.store.review_record import select_decisions, select_rulings
+from fnd.store.reading.identities import post_ids
+from fnd.store.reading.review_record import select_decisions, select_rulings
+from fnd.store.tables.decisions import applications, decisions, rulings
 
 PAGE = 50
 

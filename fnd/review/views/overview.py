@@ -10,15 +10,15 @@ from sqlalchemy import Connection, func, select
 
 from fnd.errors import InputError
 from fnd.scoring.verdict import FLAGGED
-from fnd.store.audit_tables import verdict_hours
-from fnd.store.case_tables import cases
 from fnd.store.case_totals import is_leased
 from fnd.store.counting import hour_of
 from fnd.store.database import Database
-from fnd.store.decision_tables import decisions, rulings
+from fnd.store.reading.status import read_status
 from fnd.store.statements import Values
-from fnd.store.status import read_status
 from fnd.store.tables import verdicts
+from fnd.store.tables.audit import verdict_hours
+from fnd.store.tables.cases import cases
+from fnd.store.tables.decisions import decisions, rulings
 
 MAX_DAYS = 90
 VERDICTS = ("FALSE", "LIKELY_FALSE", "UNCERTAIN", "TRUE", "NOT_ASSESSED")

@@ -10,10 +10,10 @@ from sqlalchemy import Connection, func, select
 
 from fnd.posts.post import Post
 from fnd.scoring.verdict import Verdict
-from fnd.store.case_tables import case_posts
-from fnd.store.history import restore
-from fnd.store.past_posts import read_post
+from fnd.store.intake.history import restore
+from fnd.store.reading.past_posts import read_post
 from fnd.store.tables import contents, messages, narratives, posts, versions
+from fnd.store.tables.cases import case_posts
 
 MOST_VERSIONS = 6
 _HEAD = 8000  # holds the longest id, and the start of what follows it

@@ -6,9 +6,9 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import ColumnElement, Row, func, select, tuple_
 
 from fnd.review.views.post import excerpts
-from fnd.store.case_tables import case_posts, cases
 from fnd.store.case_totals import is_leased
 from fnd.store.database import Database
+from fnd.store.tables.cases import case_posts, cases
 
 PAGE = 25
 

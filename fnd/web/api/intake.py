@@ -13,11 +13,11 @@ from fnd.posts.json_texts import items_under
 from fnd.posts.parsing import decode_json, parse_post
 from fnd.posts.post import Post, Rejected
 from fnd.scoring.verdict import Verdict
-from fnd.store.accounting import OUTCOMES
-from fnd.store.dead_letters import DeadLetter, storable
-from fnd.store.history import Arrival
-from fnd.store.inbox import is_over_limit
-from fnd.store.intake import receive
+from fnd.store.intake.accounting import OUTCOMES
+from fnd.store.intake.dead_letters import DeadLetter, storable
+from fnd.store.intake.history import Arrival
+from fnd.store.intake.receiving import receive
+from fnd.store.work.inbox import is_over_limit
 from fnd.web.access import GuardedRoute, with_token
 from fnd.web.contract import answers, reply
 from fnd.web.state import TheChecker, TheDatabase, TheSettings, wake

@@ -9,9 +9,9 @@ from msgspec import UNSET, Struct, UnsetType
 
 from fnd.review.enforcement import limits
 from fnd.review.erasure import erasing
-from fnd.store import redelivery
-from fnd.store.dead_letters import describe, read_dead_letters
-from fnd.store.status import read_status
+from fnd.store.intake import redelivery
+from fnd.store.intake.dead_letters import describe, read_dead_letters
+from fnd.store.reading.status import read_status
 from fnd.web.access import GuardedRoute
 from fnd.web.api.parameters import Admin, AnyUser, Cursor, Limit, Staff, key_after
 from fnd.web.contract import TheBody, answers, reply

@@ -11,7 +11,7 @@ from fnd.review.deciding import appeals
 from fnd.review.notices.links import notice_url
 from fnd.review.notices.notice import token_for
 from fnd.review.post_locks import NO_POST
-from fnd.store.record import read_record
+from fnd.store.reading.record import read_record
 from fnd.web.access import GuardedRoute
 from fnd.web.api.parameters import AnyUser, PostId, Service
 from fnd.web.contract import TheBody, answers, reply

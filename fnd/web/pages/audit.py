@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from fnd.errors import InputError, NotFoundError
 from fnd.review.audit.search import Filters, event_types, search_audit
 from fnd.review.post_locks import NO_POST
-from fnd.store.record import read_record
+from fnd.store.reading.record import read_record
 from fnd.web.pages.rendering import new_router, render
 from fnd.web.pages.roles import auditors, staff
 from fnd.web.state import TheDatabase

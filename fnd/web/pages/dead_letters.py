@@ -5,9 +5,9 @@ from itertools import islice
 from fastapi import Depends, Request, Response
 
 from fnd.errors import ConflictError, FndError
-from fnd.store import redelivery
 from fnd.store.database import Database
-from fnd.store.dead_letters import describe, read_dead_letters
+from fnd.store.intake import redelivery
+from fnd.store.intake.dead_letters import describe, read_dead_letters
 from fnd.web.pages.forms import REFUSALS
 from fnd.web.pages.rendering import new_router, redirect, render
 from fnd.web.pages.roles import admins
