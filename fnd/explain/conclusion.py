@@ -31,7 +31,7 @@ def not_assessed(language: str | None, covered: Sequence[str]) -> str:
     """Why a post's wording could not be read."""
     if language is None:
         return "the post has no text to read."
-    codes = _listed(f"'{code}'" for code in covered)
+    codes = _listed([f"'{code}'" for code in covered])
     return f"the text's language appears to be '{language}', and this model covers only {codes}."
 
 
@@ -119,9 +119,9 @@ def _evidence(verdict: Verdict, signal: str) -> list[Evidence]:
 
 
 def _resemblance(signal: Signal, flagged: bool) -> str:
-    words = f", in words such as {_quotes(signal.evidence)}" if signal.evidence else ""
     if abs(signal.score - 0.5) < _UNDECIDED:
         return "The classifier leans neither way."
+    words = f", in words such as {_quotes(signal.evidence)}" if signal.evidence else ""
     if signal.score <= 0.5:
         return f"It reads like ordinary posts{words}."
     if flagged:
@@ -130,13 +130,15 @@ def _resemblance(signal: Signal, flagged: bool) -> str:
 
 
 def _points(evidence: list[Evidence]) -> str:
-    notes = dict.fromkeys(each.note for each in evidence)
-    return _listed(f"{note} ({_quotes(each for each in evidence if each.note == note)})" for note in notes)
+    by_note: dict[str, list[Evidence]] = {}
+    for each in evidence:
+        by_note.setdefault(each.note, []).append(each)
+    return _listed([f"{note} ({_quotes(found)})" for note, found in by_note.items()])
 
 
 def _quotes(evidence: Iterable[Evidence]) -> str:
-    quotes = list(dict.fromkeys(each.quote for each in evidence))[:_QUOTES_A_POINT]
-    return _listed(map(_quote, quotes))
+    quotes = list({each.quote: None for each in evidence})
+    return _listed([_quote(quote) for quote in quotes[:_QUOTES_A_POINT]])
 
 
 def _quote(text: str, longest: int = _LONGEST_QUOTE) -> str:
@@ -145,6 +147,5 @@ def _quote(text: str, longest: int = _LONGEST_QUOTE) -> str:
     return f"“{inner[:longest]}”{'…' * (len(inner) > longest)}"
 
 
-def _listed(items: Iterable[str]) -> str:
-    parts = list(items)
+def _listed(parts: list[str]) -> str:
     return f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else "".join(parts)

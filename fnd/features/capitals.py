@@ -5,9 +5,10 @@ import re
 from fnd.features.measure import Measure
 from fnd.features.reading import Page, Range, Reading
 
-_WORD = r"[A-ZÀ-ÞЀ-ЯҐ]{2,}+(?:'[A-Z]{1,2})?(?![\w-])"
-_RUN = re.compile(rf"(?<![\w#@-]){_WORD}(?: {_WORD})*")
-_TWO_CAPITALS = re.compile("[A-ZÀ-ÞЀ-ЯҐ][A-ZÀ-ÞЀ-ЯҐ]")
+_CAPITAL = "[A-ZÀ-ÞЀ-ЯҐ]"
+_REST = rf"{_CAPITAL}++(?:'[A-Z]{{1,2}})?(?![\w-])"
+# A search is much faster when the pattern starts with a set of letters, and only then looks back.
+_RUN = re.compile(rf"{_CAPITAL}(?<![\w#@-].){_REST}(?: {_CAPITAL}{_REST})*")
 _LONG_ABBREVIATIONS = frozenset({"COVID", "UNICEF", "UNESCO", "UNHCR", "NASDAQ", "NASCAR", "LGBTQ", "ASEAN"})
 _LONGEST_ABBREVIATION = 5
 
@@ -17,11 +18,8 @@ def capitals(reading: Reading) -> Measure:
 
 
 def _shouts(page: Page) -> list[Range]:
-    first = _TWO_CAPITALS.search(page.text)
-    if not first:
-        return []
     shouts = []
-    for run in _RUN.finditer(page.text, first.start()):
+    for run in _RUN.finditer(page.text):
         words = [word for word in run[0].split() if word not in _LONG_ABBREVIATIONS]
         if len(words) > 2 or any(_is_ordinary(word, page) for word in words):
             shouts.append(run.span())

@@ -16,10 +16,11 @@ def mismatch(reading: Reading) -> Measure:
     promised = set(stems) - {""}
     if len(promised) < _FEWEST_STEMS or len(body.tokens) < _FEWEST_BODY_TOKENS:
         return NOTHING
-    missing = promised.difference(map(body.stem, body.tokens))
-    kept = 1 - len(missing) / len(promised)
-    if kept >= _RELATED:
-        return NOTHING
+    missing, kept = set(promised), 0.0
+    for stem in filter(missing.__contains__, map(body.stem, body.tokens)):
+        missing.remove(stem)
+        if (kept := 1 - len(missing) / len(promised)) >= _RELATED:  # mostly within the first sentences
+            return NOTHING
     words = [title.token_range(index, index) for index, stem in enumerate(stems) if stem in missing]
     value = min(1.0, (_RELATED - kept) / (_RELATED - _UNRELATED))
     return Measure(value, [title.passage.span(*word) for word in words[:MOST_SPANS]])

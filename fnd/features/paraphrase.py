@@ -25,13 +25,16 @@ def _twins(page: Page) -> list[Range]:
         return []
     earlier: list[tuple[set[str], Range]] = []
     twins: set[Range] = set()
+    said: set[str] = set()
     for first, end in pairwise(map(page.token_index, bounds)):
         stems = set(map(page.stem, page.tokens[first:end])) - {""}
         if len(stems) >= _FEWEST_STEMS:
             sentence = page.token_range(first, end - 1)
-            for other, where in earlier[-_LOOK_BACK:]:
+            may_repeat = len(stems & said) >= _LEAST_OVERLAP * len(stems)
+            for other, where in earlier[-_LOOK_BACK:] if may_repeat else ():
                 common = len(stems & other)
                 if common > 2 and common >= _LEAST_OVERLAP * (len(stems) + len(other) - common):
                     twins.update((where, sentence))
             earlier.append((stems, sentence))
+            said |= stems
     return sorted(twins)

@@ -9,7 +9,7 @@ from fnd.features.reading import Page, Range, Reading, starting_within
 _SMALL = "one|two|three|four|five|six|seven|eight|nine|ten"
 _NUMBER = rf"(?:\d{{1,12}}(?:[.,]\d{{1,3}}| \d{{3}}\b){{0,4}}|{_SMALL})"
 _QUANTITY = re.compile(
-    rf"(?<![\w$£€₴#@.,:/-]){_NUMBER}(?:"
+    rf"\b(?=[\dotfsen])(?<![$£€₴#@.,:/-]){_NUMBER}(?:"  # the look-ahead only saves time
     r"(?P<percent> ?%| per ?cent\b| відсот\w+)"
     rf"|(?P<ratio> (?:out of|in|of|з|із|зі) (?:every |кожних )?{_NUMBER}\b)"
     r"|(?P<times>x\b| times\b| раз(?:и|ів|а)\b)"

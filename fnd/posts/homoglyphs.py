@@ -39,7 +39,7 @@ def as_latin(word: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _latin_letter(letter: str) -> str:
-    base = unicodedata.normalize("NFD", letter)[0] if _FOREIGN.match(letter) else letter
+    base = unicodedata.normalize("NFD", letter)[0]
     return unaccented(base.translate(_TO_LATIN).translate(_NEARLY_LATIN))
 
 

@@ -20,7 +20,7 @@ _CIRCLED_DIGITS = "⓿❶❷❸❹❺❻❼❽❾🄌➊➋➌➍➎➏➐➑➒
 _CASELESS = re.compile("[\u1d00-\u1d22ʙɢʜɪʟɴʀʏꜰꜱ\U0001f110-\U0001f189]")
 _MIXED_CASE = re.compile(r"(?<![A-Za-z])[A-Z]*+[a-z]++[A-Z][A-Za-z]*")
 _LATIN_VARIANT = re.compile(r"LATIN (?:\w+ )*?([A-Z])(?: WITH .*)?")
-_ACCENTED = re.compile("[\u00c0-\u02af\u1e00-\u1eff]")
+_ACCENTED = re.compile("[\u00c0-\u02af\u1d00-\u1eff\u2c60-\u2c7f\ua720-\ua7ff\uab30-\uab6f]")
 
 
 @lru_cache(maxsize=8192)

@@ -2,13 +2,13 @@
 
 import math
 
-from fnd.evidence.matching.cues import has_verdict_words
 from fnd.evidence.matching.matcher import ClaimMatch
 from fnd.evidence.sources.ratings import Sources
 from fnd.explain.conclusion import conclude, not_assessed
 from fnd.models.bundle import Bundle
 from fnd.scoring.combining import contributions
 from fnd.scoring.confidence import confidence
+from fnd.scoring.discussion import may_be_discussing
 from fnd.scoring.findings import Findings, find
 from fnd.scoring.observed import Observed
 from fnd.scoring.overrides import LEAST_RISK, overrides
@@ -65,7 +65,7 @@ class Scorer:
             model=self._bundle.id,
             language=seen.analysis.language,
         )
-        verdict.action = self._policy.action(verdict, seen.post.reach, _discusses_claim(seen, findings))
+        verdict.action = self._policy.action(verdict, seen.post.reach, may_be_discussing(seen, checks))
         unread = None if seen.prediction else not_assessed(seen.analysis.language, manifest.languages)
         verdict.explanation = conclude(verdict, checks, seen.share_read, unread)
         return verdict
@@ -80,19 +80,6 @@ def _label(seen: Observed, findings: Findings, risk: float, flagged: bool) -> La
         return "NOT_ASSESSED"
     well_rated = findings.source is not None and findings.source.well_rated and not findings.checks.against
     return "TRUE" if risk < _LOW_RISK and (well_rated or findings.checks.settles_true) else "UNCERTAIN"
-
-
-def _discusses_claim(seen: Observed, findings: Findings) -> bool:
-    """Beside a false claim that the post asserts, those that are merely near it do not count."""
-    if (against := findings.checks.against) is None:
-        return any(each.stance != "asserts" for each in seen.matches)
-    if any(each.stance != "asserts" and each.strength for each in seen.matches):
-        return True
-    # The stance can be misread, so a fact-checker's words anywhere else in the post also call for a person.
-    field, start, end = against.span
-    texts = {"title": seen.post.title, "text": seen.post.text}
-    holder = texts.pop(field)
-    return any(map(has_verdict_words, (holder[:start], holder[end:], *texts.values())))
 
 
 def _flags(seen: Observed, findings: Findings) -> list[str]:

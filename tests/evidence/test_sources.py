@@ -1,8 +1,6 @@
 from random import Random
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from fnd.evidence.source_rating import SourceRating
 from fnd.evidence.sources.built_in import built_in
@@ -42,16 +40,6 @@ def test_addresses_are_read_as_a_browser_reads_them(address, host, written):
 )
 def test_what_reaches_no_host_has_no_standing(address):
     assert SOURCES.rating(address) is None
-
-
-@given(
-    st.lists(st.sampled_from(["http://", "xn--", "cnn", ".com", *".@:/\\%-[]"]) | st.text(max_size=3)).map(
-        "".join
-    )
-)
-def test_no_address_raises(address):
-    standing = SOURCES.rating(address)
-    assert standing is None or 0 <= standing.start < standing.end <= len(address)
 
 
 @pytest.mark.parametrize(

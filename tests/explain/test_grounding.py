@@ -19,6 +19,14 @@ def fault(reply, verdict=None):
     return fault_in(tidy(reply), brief(verdict or flagged()))
 
 
+def test_a_short_scale_is_the_number_that_it_stands_for():
+    assert (
+        numbers_in("40k, 1.5M and 5km")
+        == numbers_in("40,000, 1.5 million and 5")
+        == ["40000", "1500000", "5"]
+    )
+
+
 @pytest.mark.parametrize(
     "reply",
     [

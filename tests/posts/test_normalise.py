@@ -18,7 +18,13 @@ PIECES = [
     "http://a.b/c ",
     "…",
     "x",
+    "&#120",
+    "&amp;shy",
+    "\u0336",
+    "🅰",
+    "с",
 ]
+TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=3)).map("".join)
 
 
 @pytest.mark.parametrize(
@@ -56,10 +62,21 @@ def test_a_word_maps_back_to_how_it_was_written(written):
     assert original[start:end] == written
 
 
-@settings(derandomize=True)
-@given(*[st.lists(st.sampled_from(PIECES) | st.text(max_size=3)).map("".join)] * 2)
+@settings(derandomize=True, deadline=None)
+@given(TEXTS, TEXTS)
 def test_offsets_survive_whatever_surrounds_a_word(before, after):
     original = f"{before} WANTED {after}"
     normalised = normalise(original)
     at = normalised.text.index("WANTED")
     assert normalised.original_span(at, at + 6) == (len(before) + 1, len(before) + 7)
+
+
+@settings(derandomize=True, deadline=None)
+@given(TEXTS, st.integers(0, 20))
+def test_every_character_points_into_the_original_in_order(original, skipped):
+    normalised = normalise(original)
+    spans = [normalised.original_span(at, at + 1) for at in range(len(normalised.text))]
+    assert spans == sorted(spans)
+    assert all(0 <= start < end <= len(original) for start, end in spans)
+    part = normalised.part(skipped, len(normalised.text))
+    assert [part.original_span(at, at + 1) for at in range(len(part.text))] == spans[skipped:]

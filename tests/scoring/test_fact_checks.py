@@ -108,6 +108,8 @@ def test_an_amount_is_the_same_however_it_is_written(check, amount):
     ("wording", "label"),
     [
         ("{}. Vaccines are a scam!", "LIKELY_FALSE"),
+        ("Miracle cure: {}", "LIKELY_FALSE"),
+        ("Miracle cure: {} 🙄", "UNCERTAIN"),
         ("My mum swears by this: {}", "LIKELY_FALSE"),
         ("My aunt swears by it: {}. It's nonsense", "UNCERTAIN"),
         ("{}. The government is lying. It never happened.", "UNCERTAIN"),

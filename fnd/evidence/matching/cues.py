@@ -39,7 +39,8 @@ _BACKING = re.compile(
     r"(?:(?:is|are|was|were) (?:all |just )?(?:(?:an? )?(?:total |big |huge |complete )?"
     r"(?:scam|fraud|hoax|lie|liar)s?|lying)|(?:have |has )?(?:been lying|lied))(?: to (?:you|us))?"
     r"(?:[.!]+|,? and\b|\Z)"
-    r"|\b(?:my|our) (?:\w+ ){1,2}swears? by (?:it|this)(?:[:.!]+|\Z)",
+    r"|\b(?:my|our) (?:\w+ ){1,2}swears? by (?:it|this)(?:[:.!]+|\Z)"
+    r"|\A(?:an? |new )?miracle(?: cure| remedy)?(?:[:!]+|\Z)",
     re.IGNORECASE,
 )
 
