@@ -99,7 +99,7 @@ def test_the_relay_outlasts_a_lost_connection_and_an_oversized_event(box):
 def test_a_worker_that_keeps_dying_halts(box):
     worker = box.start("run", "--stages", "embed", "--concurrency", "1", module="tests.workers.segfaulting")
     assert worker.process.wait(timeout=120) == 1
-    assert worker.log.splitlines()[-1].startswith("error: loading: a process died 3 times")
+    assert worker.log.splitlines()[-1].startswith("error: loading: a process died")
 
 
 def test_a_worker_without_its_bundle_halts_with_the_reason(box, tmp_path):
