@@ -19,10 +19,10 @@ if TYPE_CHECKING:
     from fnd.posts.mappings.mapping import Mapping
     from fnd.settings import Settings
     from fnd.store.database import Database
-    from fnd.store.dead_letters import DeadLetter
-    from fnd.store.history import Arrival
+    from fnd.store.intake.dead_letters import DeadLetter
+    from fnd.store.intake.history import Arrival
 
-_CHUNK = 256
+_CHUNK, _CHUNK_BYTES = 256, 256 << 20
 _PATIENCE_SECONDS = 30
 _ADVICE = "rows without ids were refused; give them ids, or submit the file with an --id-prefix of its own"
 
@@ -65,17 +65,17 @@ class _Submission:
     def __init__(
         self, database: "Database", id_prefix: str, mapping: "Mapping | None", layout: "Layout"
     ) -> None:
-        from fnd.store.accounting import OUTCOMES
+        from fnd.store.intake.accounting import OUTCOMES
 
         self.database, self.id_prefix, self.mapping, self.layout = database, id_prefix, mapping, layout
         self.outcomes = Counter(dict.fromkeys(OUTCOMES, 0))
         self.faults: list[str] = []
 
     def send(self, file: Path) -> None:
-        from fnd.store.intake import receive
+        from fnd.store.intake.receiving import receive
 
         records, stream = self._records(file), ""
-        while chunk := list(islice(records, _CHUNK)):
+        while chunk := _chunk(records):
             stream = stream or self._stream(chunk)
             arrivals = [arrival for record in chunk for arrival in self._arrivals(record, stream)]
             self.outcomes.update(receive(self.database, arrivals, self._report))
@@ -94,7 +94,7 @@ class _Submission:
 
     def _stream(self, first: list["Record"]) -> str:
         """A file is known by its first records, since a pipe has no name and cannot be read twice."""
-        from fnd.store.history import FILE_STREAM
+        from fnd.store.intake.history import FILE_STREAM
 
         digest = hashlib.blake2b(b"\n".join(record.raw for record in first)).hexdigest()
         return FILE_STREAM + self.database.hash_id(digest)[:8].hex()
@@ -103,7 +103,7 @@ class _Submission:
         from fnd.posts.files import posts_from
         from fnd.posts.parsing import has_id
         from fnd.posts.post import Post
-        from fnd.store.history import Arrival
+        from fnd.store.intake.history import Arrival
 
         mapping = self.mapping
         for post in posts_from(record, mapping, self.layout, self.id_prefix):
@@ -114,11 +114,20 @@ class _Submission:
 
     def _report(self, letter: "DeadLetter") -> None:
         from fnd.cli.output import printable
-        from fnd.store.history import ROW_NUMBER_TAKEN
+        from fnd.store.intake.history import ROW_NUMBER_TAKEN
 
         print(f"row {letter.position}: {printable(letter.cause)} (kept as a dead letter)", file=sys.stderr)
         if letter.cause == ROW_NUMBER_TAKEN and _ADVICE not in self.faults:
             self.faults.append(_ADVICE)
+
+
+def _chunk(records: Iterator["Record"]) -> list["Record"]:
+    chunk, size = [], 0
+    for record in islice(records, _CHUNK):
+        chunk.append(record)
+        if (size := size + len(record.raw)) > _CHUNK_BYTES:
+            break
+    return chunk
 
 
 def _wait(database: "Database", settings: "Settings") -> None:
@@ -132,7 +141,7 @@ def _wait(database: "Database", settings: "Settings") -> None:
 
 
 def _wait_for_workers(database: "Database") -> None:
-    from fnd.store import inbox
+    from fnd.store.work import inbox
 
     newest, hint_at = inbox.newest_key(database), time.monotonic() + _PATIENCE_SECONDS
     while not inbox.is_done_up_to(database, newest):

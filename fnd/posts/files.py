@@ -9,7 +9,7 @@ from msgspec import structs
 from fnd.errors import InvalidPostError
 from fnd.posts.layout import AS_FOUND, Layout, Record, Schema
 from fnd.posts.mappings.mapping import Mapping
-from fnd.posts.parsing import OTHER_NAMES, parse_post
+from fnd.posts.parsing import NO_FIELDS, OTHER_NAMES, parse_post
 from fnd.posts.post import Post, Rejected, Skipped
 from fnd.posts.records import read_records
 
@@ -49,6 +49,9 @@ def posts_from(
     record: Record, mapping: Mapping | None, layout: Layout, id_prefix: str = ""
 ) -> list[Post | Rejected | Skipped]:
     """Under a mapping, a record may hold several posts, or none."""
+    if record.row == 1 and not mapping and isinstance(record.value, dict) and "spoiler_text" in record.value:
+        # Its `content` and `url` would pass for ours, with HTML for text and private statuses among them.
+        layout.note("these look like Mastodon's statuses; give --mapping mastodon")
     if record.fault or not mapping:
         return [post_from(record, id_prefix, layout.day_first)]
     default_id = f"{id_prefix}{record.row}"
@@ -62,4 +65,5 @@ def post_from(record: Record, id_prefix: str, day_first: bool | None) -> Post | 
     try:
         return parse_post(record.value, f"{id_prefix}{record.row}", day_first)
     except InvalidPostError as error:
-        return Rejected(str(error), record.raw, record.row)
+        advice = "; --mapping or --column says where they are" if str(error) == NO_FIELDS else ""
+        return Rejected(f"{error}{advice}", record.raw, record.row)

@@ -1,9 +1,10 @@
 """Where each record of a JSON file starts and ends. A record need not be valid to be found."""
 
+import io
 import json
 import re
 from collections.abc import Collection, Iterable, Iterator
-from itertools import accumulate, chain
+from itertools import accumulate, chain, repeat
 
 from fnd.errors import InputError
 from fnd.posts.formats.lines import whole_lines
@@ -13,7 +14,7 @@ _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _TO_BRACKET = re.compile(rf'(?:[^][{{}}"]++|{_STRING})*+([][{{}}])', re.DOTALL)
 _TO_SEPARATOR = re.compile(rf'(?:[^][{{}}",]++|{_STRING})*+(?=[][{{}},])', re.DOTALL)
 _WHOLE_STRINGS = re.compile(rf'(?:[^"]++|{_STRING})*+', re.DOTALL)
-_NOT_BRACKETS = re.compile(rf'(?:[^][{{}}"]++|{_STRING})++', re.DOTALL)
+_STRINGS = re.compile(_STRING, re.DOTALL)
 _STEPS = {"[": 1, "{": 1, "]": -1, "}": -1}
 _STRIDE, _STEPS_A_STRIDE = 512, 64
 _TO_VALUE = re.compile(r"[\s,]*+(?=.)")
@@ -121,10 +122,12 @@ class _Scanner:
         while True:
             at = self.start + length
             stretch = found[0] if (found := _WHOLE_STRINGS.match(self.text, at, at + _STRIDE)) else ""
-            depths = list(accumulate(map(_STEPS.__getitem__, _NOT_BRACKETS.sub("", stretch)), initial=depth))
-            if len(depths) == 1 or 0 in depths or _names(stretch, keys):
+            bare = _STRINGS.sub("", stretch)
+            closing = bare.count("]") + bare.count("}")
+            depths = accumulate(map(_STEPS.get, bare, repeat(0)), initial=depth)
+            if not stretch or (closing >= depth and 0 in depths) or _names(stretch, keys):
                 return length, depth
-            length, depth = length + len(stretch), depths[-1]
+            length, depth = length + len(stretch), depth + bare.count("[") + bare.count("{") - closing
 
     def _expect(self, pattern: re.Pattern[str], offset: int) -> re.Match[str]:
         if found := self._match(pattern, offset):
@@ -142,12 +145,11 @@ class _Scanner:
         if held >= LONGEST_RECORD:
             raise InputError(RECORD_TOO_LONG)
         # Doubling what is held keeps the retries linear in a record's length.
-        parts, wanted = [self.text[self.start :]], max(held, 1 << 16)
+        more, wanted = io.StringIO(newline=""), min(max(held, 1 << 16), LONGEST_RECORD - held)
         while wanted > 0 and (line := next(self.lines, "")):
-            parts.append(line)
-            wanted -= len(line)
-        self.text, self.start = "".join(parts), 0
-        return len(parts) > 1
+            wanted -= more.write(line)
+        self.text, self.start = self.text[self.start :] + more.getvalue(), 0
+        return len(self.text) > held
 
 
 def _values(scanner: _Scanner, lists: Collection[str]) -> Iterator[str]:

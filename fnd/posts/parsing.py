@@ -14,6 +14,7 @@ from fnd.posts.cells import NO_VALUE, id_in_float, truth, whole_number
 from fnd.posts.dates import parse_date
 from fnd.posts.post import MAX_ID_LENGTH, MAX_JSON_DEPTH, MAX_POST_BYTES, MAX_SHARES, TOO_LARGE, Post
 
+NO_FIELDS = "no `text`, `title` or other field of a post"
 _TOO_DEEP = f"JSON may be nested at most {MAX_JSON_DEPTH} deep"
 
 _FIELDS = frozenset(Post.__struct_fields__)
@@ -83,7 +84,7 @@ def parse_post(record: Any, default_id: int | str | None = None, day_first: bool
     named = _named(record)
     fields = _present({name: value for name, value in named.items() if name in _FIELDS})
     if not (named.keys() & (_FIELDS - {"id"})):
-        raise InvalidPostError("no `text`, `title` or other field of a post")
+        raise InvalidPostError(NO_FIELDS)
     if default_id is not None:
         fields.setdefault("id", default_id)
     try:

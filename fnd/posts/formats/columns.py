@@ -66,7 +66,7 @@ def chosen_keys(value: Any, schema: Schema, layout: Layout) -> Any:
     for field, key in layout.columns.items():
         if key and field_name(key) in named:
             kept[field] = value.get(key, named[field_name(key)])
-        elif key and field in schema.marks:
+        elif key and field in schema.marks[:1]:
             raise InvalidPostError(f"--column {field}: it has no key {key!r}")
     return kept
 

@@ -31,10 +31,10 @@ class BadCell:
 
 
 def table_records(rows: Iterable[Row], columns: Columns) -> Iterator[Record]:
-    """A repeated header, as joined files have, and a last row of totals are no records."""
+    """Dashes under the header, a header that joined files repeat, and final totals are no records."""
     number, total, is_wide = 0, None, len(columns.headings) > 1
     for raw, cells in rows:
-        if is_wide and cells == columns.headings:
+        if is_wide and (cells == columns.headings or (number == 0 and _is_rule(cells))):
             continue
         if total:
             yield total
@@ -65,6 +65,10 @@ def _sound(name: str, cell: Any, columns: Columns) -> Any:
     if name in columns.used:
         raise InvalidPostError(f"`{name}` {cell.cause}")
     return None
+
+
+def _is_rule(cells: list[Any] | str) -> bool:
+    return all(cell is None or (type(cell) is str and not cell.strip(" -:")) for cell in cells)
 
 
 def _is_total(cells: list[Any] | str) -> bool:

@@ -57,13 +57,11 @@ def _records(rest: Iterator[str], suffix: str, schema: Schema, layout: Layout) -
     splits = [_split(line, known) for line in starts]
     is_prose = suffix not in _NEVER_PLAIN and _is_prose(starts)
     place = header_place([cells for cells, _ in splits], schema, layout)
-    if (
-        place is not None
-        and suffix == ".txt"
-        and is_prose
-        and not _stands_out(splits[place][0], place, known)
-    ):
-        place = None
+    if place is not None and is_prose and not _stands_out(splits[place][0], place, known):
+        if suffix == ".txt":
+            place = None
+        elif place and schema.plain:
+            layout.note(f"line {place + 1} is taken for a header; if each line is a post, give --plain")
     if any(map(is_json_line, head[:place])):
         return _json_records(line_texts(lines, schema.lists), schema, layout)
     if place is not None:
