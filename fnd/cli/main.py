@@ -30,7 +30,11 @@ from fnd.cli import (
 from fnd.cli.running import run
 
 app = typer.Typer(
-    help="Assess posts for misinformation and keep the record.", no_args_is_help=True, add_completion=False
+    help="Assess posts for misinformation and keep the record.",
+    no_args_is_help=True,
+    add_completion=False,
+    context_settings={"max_content_width": 120},
+    rich_markup_mode=None,  # drawing boxes would double the time that help takes
 )
 app.command()(check.check)
 app.command()(submit.submit)

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable
 
+from fnd.cli.light_spacy import keep_spacy_light
 from fnd.errors import FndError
 
 
@@ -15,6 +16,7 @@ def run(app: Callable[[], object]) -> None:
     gc.set_threshold(50_000)
     # An encoder thread needs Python's lock between calls of a few milliseconds, and would wait 5 for it.
     sys.setswitchinterval(0.0005)
+    keep_spacy_light()
     try:
         app()
     except BrokenPipeError:

@@ -2,15 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from threading import Lock
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from fnd.encoders.encoder import Embed, Vectors
 from fnd.evidence.claim import Claim
+from fnd.evidence.matching.index import ClaimIndex
 from fnd.evidence.source_rating import SourceRating
 from fnd.evidence.sources.ratings import Sources
-
-if TYPE_CHECKING:
-    from fnd.evidence.matching.index import ClaimIndex
 
 
 class EvidenceStore(Protocol):
@@ -43,13 +41,11 @@ class Knowledge:
             self._changes[revision] = self._store.changed(revision)
         return self._changes[revision]
 
-    def claims(self, revision: int) -> "ClaimIndex | None":
+    def claims(self, revision: int) -> ClaimIndex | None:
         """None when there are no claims."""
         with self._lock:
             changed, _ = self._changed(revision)
             if self._store and changed != self._index[0]:
-                from fnd.evidence.matching.index import ClaimIndex  # SciPy takes half a second to import
-
                 claims = self._store.claims(changed)
                 vectors = self._store.vectors(claims, self._encoder_id, self._embed) if claims else None
                 self._index = changed, None if vectors is None else ClaimIndex(claims, vectors)

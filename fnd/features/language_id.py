@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 
-import py3langid
 import pycld2
-from spacy.util import get_lang_class
+from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
 _SAMPLE_WORDS = 50
 _TAGS = re.compile(r"[@#]\w+")
@@ -38,7 +38,7 @@ def _identify(words: list[str], expected: Sequence[str], hint: str | None) -> st
     if 0 < len(words) - len(latin) < len(latin) and len("".join(latin)) > 0.5 * len("".join(words)):
         words = latin  # a word borrowed from another script would outweigh all the rest
     sample = " ".join(_telling_words(words))
-    scores = dict(py3langid.rank(sample))
+    scores = dict(careful_detector().result().rank(sample))
     ours = max(expected, key=lambda code: scores.get(code, float("-inf")))
     best: str = next(iter(scores))
     declared = re.split("[-_]", hint.lower())[0] if hint else None
@@ -59,10 +59,18 @@ def _has_own_stop_words(sample: str, language: str, other: str) -> bool:
 
 @cache
 def stop_words_of(language: str) -> frozenset[str]:
+    from spacy.util import get_lang_class  # slow, and `careful_detector` may begin before it
+
     try:
         return frozenset(get_lang_class(language).Defaults.stop_words)
     except ImportError:
         return frozenset()
+
+
+@cache
+def careful_detector() -> Future[LanguageIdentifier]:
+    """Unpacking it takes half a second, which another core can spend."""
+    return ThreadPoolExecutor(1, "languages").submit(LanguageIdentifier.from_model_file, MODEL_FILE)
 
 
 def _quick_guess(sample: str) -> str:

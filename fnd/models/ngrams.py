@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import chain, pairwise, repeat
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -29,6 +29,7 @@ def locate_tokens(passages: Sequence[Passage]) -> Iterator[tuple[str, Passage, t
                 yield _key(match[1]), passage, match.span()
 
 
+@lru_cache(maxsize=1 << 16)
 def _key(token: str) -> str:
     return token.lower() if token.isalpha() else token.lower().translate(_ZEROS)
 
@@ -71,7 +72,9 @@ def ngrams_of(posts: Iterable[Sequence[Passage]]) -> Ngrams:
 
 def _terms_of(passages: Sequence[Passage]) -> list[str]:
     """Each term once: saying a thing twice adds nothing."""
-    tokens = [_key(token) for passage in passages for token in _TOKEN.findall(passage.text) if token]
+    tokens = list(
+        map(_key, filter(None, chain.from_iterable(_TOKEN.findall(each.text) for each in passages)))
+    )
     return list(dict.fromkeys(chain(tokens, map(" ".join, pairwise(["", *tokens, ""])))))
 
 
@@ -79,5 +82,5 @@ def _terms_of(passages: Sequence[Passage]) -> list[str]:
 def _word_hashes(word: str) -> tuple[int, ...]:
     """The word's own hash, then those of its letter groups."""
     edged = f"<{word}>"
-    groups = (edged[i : i + size] for size in _LETTER_GROUP_SIZES for i in range(len(edged) - size + 1))
-    return crc32(word.encode()), *(crc32(group.encode(), 1) for group in groups)
+    groups = [edged[i : i + size] for size in _LETTER_GROUP_SIZES for i in range(len(edged) - size + 1)]
+    return crc32(word.encode()), *map(crc32, map(str.encode, groups), repeat(1))

@@ -47,6 +47,7 @@ class Detector:
         self._database = stored.database if stored and not model else None
         self._active = active_in(self._database)
         self.stages = self._load(self._active)
+        self._loaded: Stages | None = None
 
     @property
     def bundle(self) -> Bundle:
@@ -85,11 +86,21 @@ class Detector:
         embedding: deque[Future[Batch]] = deque()
         with ThreadPoolExecutor(_BATCHES_AHEAD, "embed") as pool:
             for batch in _batches(posts):
+                if stages is not self._loaded:
+                    _load_side_by_side(stages, pool)
+                    self._loaded = stages
                 embedding.append(pool.submit(stages.embed, stages.features(batch)))
                 if len(embedding) > _BATCHES_AHEAD:
                     yield from stages.classify(embedding.popleft().result())
             for future in embedding:
                 yield from stages.classify(future.result())
+
+
+def _load_side_by_side(stages: Stages, pool: ThreadPoolExecutor) -> None:
+    """An empty batch makes a stage load just what this evidence needs."""
+    embedding = pool.submit(stages.embed, Batch([], [], evidence_revision=stages.knowledge.revision()))
+    stages.warm(["features"])
+    embedding.result()
 
 
 def _batches(posts: Iterable[PostLike]) -> Iterator[Batch]:

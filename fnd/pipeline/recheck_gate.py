@@ -6,10 +6,11 @@ from functools import lru_cache
 import numpy as np
 
 from fnd.evidence.claim import Claim
+from fnd.evidence.matching.index import ClaimIndex
 from fnd.evidence.matching.segments import segments
 from fnd.features.measure import passages_of
 from fnd.store.database import Database
-from fnd.store.sweeps import Stored, Sweep, changed_claims
+from fnd.store.work.sweeps import Stored, Sweep, changed_claims
 
 # Matching embeds a text whose promise for any claim reaches 1, and may then match it to a claim that it falls
 # short of. So a few changed claims get a wider gate. For many, that would let a large share of posts through.
@@ -21,11 +22,10 @@ class Gate:
     """`others` are the unchanged claims, by which words are judged rare or common."""
 
     def __init__(self, changed: Sequence[Claim], others: Sequence[Claim]) -> None:
-        from fnd.evidence.matching.index import ClaimIndex  # SciPy takes half a second to import
-
         claims = [*changed, *others]
         self._ids = {claim.id for claim in changed}
-        self._index = ClaimIndex(claims, np.empty((len(claims), 0), np.float32)).first(len(changed))
+        self._changed = len(changed)  # a claim that was altered is there twice, under one id
+        self._index = ClaimIndex(claims, np.empty((len(claims), 0), np.float32))
         self._least = _PROMISE_FOR_FEW if others and len(changed) <= _FEW_CLAIMS else 1.0
 
     def passing(self, stored: Sequence[Stored]) -> list[Stored]:
@@ -36,7 +36,7 @@ class Gate:
             for passage in passages_of(each.post)
             for start, end in segments(passage.text)
         ]
-        promise = self._index.promise([text for _, text in parts])
+        promise = self._index.promise([text for _, text in parts], first=self._changed)
         near = {parts[row][0] for row in np.flatnonzero(promise >= self._least)}
         return [
             each

@@ -7,7 +7,6 @@ from typing import Any
 
 from fnd.errors import InputError
 from fnd.evidence.matching.index import ClaimIndex, Hit
-from fnd.evidence.matching.matcher import SEGMENTS_A_POST
 from fnd.evidence.matching.segments import segments
 from fnd.features.measure import passages_of
 from fnd.pipeline.choosing import choose_bundle
@@ -42,9 +41,7 @@ def search_claims(
 
 def _queries(post: Post, index: ClaimIndex) -> list[str]:
     texts = [each.text[start:end] for each in passages_of(post) for start, end in segments(each.text)]
-    if len(texts) > SEGMENTS_A_POST:
-        texts = [texts[place] for place in (-index.promise(texts)).argsort(kind="stable")[:SEGMENTS_A_POST]]
-    return [text for text in texts if text.strip()]
+    return [texts[place] for place in index.most_promising(texts, least=0) if texts[place].strip()]
 
 
 def _best(hits: list[Hit]) -> list[Hit]:

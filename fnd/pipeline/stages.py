@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from fnd.encoders.encoder import Encoder, Vectors
 from fnd.evidence.knowledge import EvidenceStore, Knowledge
 from fnd.features.analysis import Analysis
+from fnd.features.language_id import careful_detector
 from fnd.models.bundle import Bundle, load_bundle
 from fnd.models.linear import Prediction
 from fnd.models.network import Network
@@ -54,7 +55,8 @@ class Stages:
 
     @cached_property
     def _extractor(self) -> "Extractor":
-        from fnd.features.extractor import Extractor  # spaCy takes seconds to import
+        careful_detector()
+        from fnd.features.extractor import Extractor  # spaCy is slow to import
 
         manifest = self.bundle.manifest
         return Extractor(manifest.features, manifest.languages, manifest.spacy)

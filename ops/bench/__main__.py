@@ -9,9 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from fnd.encoders.devices import usable_cores
+from fnd.settings import Settings
 from ops.bench import baseline
-from ops.bench.checking import check_rate, short_posts
-from ops.bench.stream import running_stream, spliced
+from ops.bench.checking import check_rate
+from ops.bench.inputs import load_claims, short_posts, spliced
+from ops.bench.stream import running_stream
 
 _STOCK_POSTS = 2_000
 _BASELINE_POSTS = 1_000
@@ -29,6 +31,7 @@ def main(data: Path) -> None:
     stock.encode(texts[:64], batch_size=32)
     stock_rates, check_rates, peak = [], [], 0
     with tempfile.TemporaryDirectory() as scratch:
+        load_claims(data, Settings(home=Path(scratch), database_url=None))
         for _ in range(_ROUNDS):
             start = time.perf_counter()
             stock.encode(texts, batch_size=32)
@@ -40,16 +43,16 @@ def main(data: Path) -> None:
     def report(name: str, rate: float, remark: str = "") -> None:
         print(f"{name:<36}{rate:>7,.0f} posts/s {rate / stock_rate:>5.1f}x  {remark}", flush=True)
 
-    print(f"{len(posts):,} unique short posts on {usable_cores()} cores, start-up excluded")
+    print(f"{len(posts):,} unique short posts on {usable_cores()} cores, claims loaded, start-up excluded")
     report("stock encoder alone", stock_rate)
     report("fnd check", statistics.median(check_rates))
     print(f"{'fnd check, peak memory':<36}{peak / 1e6:>7,.0f} MB", flush=True)
     usual = baseline.measure(posts[:_BASELINE_POSTS])
     report("Kafka to Kafka, the usual way", usual)
-    with running_stream(posts) as stream:
+    with running_stream(data, posts) as stream:
         rate = stream.rate(posts)
         report("Kafka to Postgres to Kafka", rate, f"{rate / usual:.1f}x the usual way")
-        seconds = stream.latencies(spliced(posts, _STEADY_POSTS, "steady"), rate / 2)
+        seconds = stream.latencies(list(spliced(posts, _STEADY_POSTS, "steady")), rate / 2)
         median, slow = np.percentile(seconds, [50, 99])
         print(f"{'at half that load':<36}median {median:.2f} s, 99% within {slow:.2f} s", flush=True)
         copies = [{"id": f"copy-{n}", "text": posts[0]["text"], "author_id": str(n)} for n in range(_COPIES)]

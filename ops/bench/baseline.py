@@ -22,8 +22,9 @@ from fnd.pipeline.batch import Batch
 from fnd.pipeline.stages import Stages
 from fnd.posts.parsing import parse_message
 from fnd.settings import load_settings
+from ops.bench.inputs import Posts
 from ops.bench.sandbox import Sandbox, sandbox
-from ops.bench.stream import Posts, Topic
+from ops.bench.stream import Topic
 from workers.kafka_clients import open_consumer, open_producer
 
 _WARM_UP_POSTS = 40

@@ -11,7 +11,8 @@ import numpy as np
 from fnd.encoders.encoder import Encoder
 from fnd.evidence.claim import Claim
 from fnd.models.bundle import load_bundle
-from ops.bench.checking import check_rate, short_posts
+from ops.bench.checking import check_rate
+from ops.bench.inputs import short_posts
 from ops.quality.claims import false_claims, store_claims
 
 _MANY = 100_000

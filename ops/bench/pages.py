@@ -1,6 +1,5 @@
 """`python -m ops.bench.pages [POSTS]`: how quickly a real `fnd serve` answers with a million posts stored."""
 
-import re
 import statistics
 import sys
 import time
@@ -11,22 +10,20 @@ from urllib.parse import urlencode
 
 import httpx
 
-from fnd.review.users.accounts import add_user
 from ops.bench.pages_record import MODERATORS, PROLIFIC, Filled, fill
-from ops.bench.sandbox import Sandbox, sandbox
+from ops.bench.sandbox import sandbox
+from ops.bench.server import serving
 
 _STORED = 1_000_000
 _REPEATS = 5
 _LIMIT_MS = 200
-_ADDRESS = re.compile(r'"address": ?"(http[^"]+)"')
 
 
 def main(posts: int) -> int:
     with sandbox() as box:
         filled = fill(box.database, box.settings, posts)
         print(f"{filled.posts:,} posts; the median of {_REPEATS} requests, and the slowest", flush=True)
-        with httpx.Client(base_url=_serve(box), timeout=60, trust_env=False) as client:
-            _log_in(client, add_user(box.database, "bench", "admin", "bench")["password"])
+        with serving(box) as client:
             pages = {path: _times(client, path) for path in _pages(filled)}
             searches = {path: _times(client, path) for path in _searches()}
     slowest = sorted(searches, key=lambda path: statistics.median(searches[path]))[-3:]
@@ -34,17 +31,6 @@ def main(posts: int) -> int:
         print(f"{statistics.median(times):>6.0f} ms{max(times):>6.0f} ms  {path}")
     print(f"the last three are the slowest of {len(searches)} searches")
     return any(statistics.median(times) > _LIMIT_MS for times in (pages | searches).values())
-
-
-def _serve(box: Sandbox) -> str:
-    server = box.start("serve", "--port", "0", module="fnd.cli.main")
-    box.wait_until(lambda: _ADDRESS.search(server.log))
-    return _ADDRESS.findall(server.log)[0]
-
-
-def _log_in(client: httpx.Client, password: str) -> None:
-    (csrf,) = re.findall(r'name="csrf" value="(\w+)"', client.get("/login").text)
-    client.post("/login", data={"name": "bench", "password": password, "csrf": csrf})
 
 
 def _pages(filled: Filled) -> list[str]:

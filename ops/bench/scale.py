@@ -11,8 +11,8 @@ from sqlalchemy import Connection, Table, func, select
 from fnd.store import tables
 from fnd.store.database import Database
 from fnd.store.reading.record import read_record
-from ops.bench.checking import short_posts
-from ops.bench.stream import running_stream, spliced
+from ops.bench.inputs import short_posts, spliced
+from ops.bench.stream import running_stream
 
 _STORED = 1_000_000
 _RUN_POSTS = 10_000
@@ -30,10 +30,10 @@ _CLONED = (
 
 def main(data: Path) -> None:
     sample = short_posts(data)
-    with running_stream(sample) as stream:
+    with running_stream(data, sample) as stream:
         rates = []
         for run in range(_RUNS):
-            rates.append(stream.rate(spliced(sample, _RUN_POSTS, f"run{run}")))
+            rates.append(stream.rate(list(spliced(sample, _RUN_POSTS, f"run{run}"))))
             memory = stream.worker_memory() / 1e6
             print(
                 f"after {(run + 1) * _RUN_POSTS:>9,} posts{rates[-1]:>7,.0f} posts/s{memory:>7,.0f} MB",
@@ -42,7 +42,7 @@ def main(data: Path) -> None:
         with stream.box.database.transaction() as connection:
             stored = clone_rows(connection, _STORED, {})
         vacuum(stream.box.database)
-        posts = spliced(sample, 2 * _RUN_POSTS, "full")
+        posts = list(spliced(sample, 2 * _RUN_POSTS, "full"))
         rate, memory = stream.rate(posts), stream.worker_memory() / 1e6
         share = rate / (sum(rates) / _RUNS)
         print(

@@ -1,7 +1,6 @@
 """Timing real `fnd-worker` processes, from the posts topic through Postgres to the verdicts topic."""
 
 import json
-import random
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -12,35 +11,37 @@ from sqlalchemy import func, select
 
 from fnd.errors import InputError
 from fnd.store.tables import verdicts
+from ops.bench.inputs import Posts, load_claims, spliced
 from ops.bench.sandbox import Sandbox, Worker, sandbox
 from workers.kafka_clients import open_consumer, open_producer
 from workers.pool import default_processes
-
-Posts = list[dict[str, str]]
 
 _WARM_UP_POSTS = 600
 _SENDS_A_SECOND = 20
 
 
 class Topic:
-    """The verdicts topic, read a run at a time."""
+    """What the verdicts topic gets from now on, read a run at a time."""
 
     def __init__(self, box: Sandbox) -> None:
         self.box = box
-        self._read: dict[TopicPartition, int] = {}
+        with closing(
+            open_consumer(box.settings, topic := box.settings.kafka_verdicts_topic, None)
+        ) as consumer:
+            parts = [TopicPartition(topic, number) for number in consumer.partitions_for_topic(topic)]
+            self._read: dict[TopicPartition, int] = consumer.end_offsets(parts)
 
     def published_at(self, count: int) -> dict[str, float]:
         """Waits for so many more records on the verdicts topic, and reads their times only then."""
         topic = self.box.settings.kafka_verdicts_topic
         with closing(open_consumer(self.box.settings, topic, group=None)) as consumer:
-            parts = [TopicPartition(topic, number) for number in consumer.partitions_for_topic(topic)]
-            wanted = sum(self._read.values()) + count
+            parts, wanted = list(self._read), sum(self._read.values()) + count
             # Seldom, since watching competes for the same cores.
             self.box.wait_until(lambda: sum(consumer.end_offsets(parts).values()) >= wanted, 600, pause=1)
             consumer.unsubscribe()
             consumer.assign(parts)
             for part in parts:
-                consumer.seek(part, self._read.get(part, 0))
+                consumer.seek(part, self._read[part])
             times: dict[str, float] = {}
             while sum(self._read.values()) < wanted:
                 for part, records in consumer.poll(timeout_ms=500).items():
@@ -99,23 +100,19 @@ def _children(task: Path) -> list[str]:
     return (task / "children").read_text().split()
 
 
+def started_stream(box: Sandbox, warm_up: Posts) -> Stream:
+    worker = box.start("run")
+    box.start("dispatch")
+    box.start("relay")
+    box.wait_until(lambda: worker.log.count('"ready"') >= default_processes())
+    stream = Stream(box, worker)
+    stream.rate(warm_up)
+    return stream
+
+
 @contextmanager
-def running_stream(posts: Posts) -> Iterator[Stream]:
-    """Warmed on other ids and other text than these posts have."""
+def running_stream(data: Path, posts: Posts) -> Iterator[Stream]:
+    """With the claims loaded, and warmed on other ids and other text than these posts have."""
     with sandbox() as box:
-        worker = box.start("run")
-        box.start("dispatch")
-        box.start("relay")
-        box.wait_until(lambda: worker.log.count('"ready"') >= default_processes())
-        stream = Stream(box, worker)
-        stream.rate(spliced(posts, _WARM_UP_POSTS, "warm-up"))
-        yield stream
-
-
-def spliced(posts: Posts, count: int, name: str) -> Posts:
-    """More unique posts of the same length, each from halves of two."""
-    chance, texts = random.Random(name), {}
-    while len(texts) < count:
-        head, tail = (post["text"].split() for post in chance.sample(posts, 2))
-        texts[" ".join(head[: len(head) // 2] + tail[len(tail) // 2 :])] = None
-    return [{"id": f"{name}-{number}", "text": text} for number, text in enumerate(texts)]
+        load_claims(data, box.settings)
+        yield started_stream(box, list(spliced(posts, _WARM_UP_POSTS, "warm-up")))

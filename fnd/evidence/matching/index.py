@@ -1,23 +1,17 @@
 """Finding the claims nearest to a text, by BM25 and by embedding."""
 
 from collections.abc import Sequence
-from copy import copy
-from itertools import chain, repeat
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from fnd.encoders.encoder import Vectors
 from fnd.evidence.claim import Claim
+from fnd.evidence.matching.bm25 import Bm25
 from fnd.evidence.matching.words import stems
 from fnd.posts.normalise import normalise
 
-_SATURATION, _LENGTH_DISCOUNT = 1.2, 0.75
-_USUAL_TERMS = 17
-# Rarity and length are judged as if among at least so many claims, so that a small store scores alike.
-_FEWEST_CLAIMS = 10_000
 _LEXICAL_SCALE = 50.0
 
 # A text is worth embedding when its BM25 reaches _ENOUGH, or most of what a copy of the claim would get.
@@ -25,6 +19,7 @@ _ENOUGH = 27.7
 _SHARE_OF_A_COPY = 0.65
 _TOO_LITTLE = 13.0
 
+_SEGMENTS_A_POST = 128
 _SHORTLIST = 12
 _TEXTS_AT_ONCE = 64
 
@@ -41,65 +36,43 @@ class ClaimIndex:
         self.claims = claims
         self._vectors = vectors
         own = [stems(normalise(claim.text).text) for claim in claims]
-        whole = [terms + stems(normalise(claim.title).text) for terms, claim in zip(own, claims, strict=True)]
-        self._columns = {
-            term: column for column, term in enumerate(dict.fromkeys(chain.from_iterable(whole)))
-        }
-        weights = _bm25(self._counts(whole))
-        self._postings = weights.T.tocsr()
-        present = self._counts(own).sign()
-        as_copy = np.asarray(weights.multiply(present).sum(axis=1)).ravel()
+        titles = (stems(normalise(claim.title).text) for claim in claims)
+        self._bm25 = Bm25([terms + more for terms, more in zip(own, titles, strict=True)])
+        as_copy = self._bm25.own_scores(own)
         needed = np.maximum(_SHARE_OF_A_COPY * as_copy, np.minimum(0.99 * as_copy, _TOO_LITTLE))
-        self._needed = np.where(present.getnnz(axis=1) > 1, np.minimum(needed, _ENOUGH), np.inf).astype(
-            np.float32
-        )
+        findable = [len(set(terms)) > 1 for terms in own]
+        self._needed = np.where(findable, np.minimum(needed, _ENOUGH), np.inf)
 
-    def first(self, count: int) -> Self:
-        """The index of its first claims, with each word as rare as it is among all."""
-        part = copy(self)
-        part.claims, part._vectors = self.claims[:count], self._vectors[:count]
-        part._postings, part._needed = self._postings[:, :count], self._needed[:count]
-        return part
+    def promise(self, texts: Sequence[str], first: int | None = None) -> NDArray[np.float64]:
+        """How near each text's words come to any claim's, or to any of the `first` so many.
 
-    def _counts(self, texts: Sequence[list[str]]) -> sparse.csr_matrix:
-        """Texts by terms. The last column takes the terms that no claim has."""
-        unknown = len(self._columns)
-        columns = np.fromiter(map(self._columns.get, chain.from_iterable(texts), repeat(unknown)), np.int32)
-        starts = np.cumsum([0, *map(len, texts)])
-        counts = sparse.csr_matrix(
-            (np.ones(len(columns), np.float32), columns, starts), (len(texts), unknown + 1)
-        )
-        counts.sum_duplicates()
-        return counts
+        From 1 up, a text is worth searching for.
+        """
+        scores = (self._bm25.scores(stems(text))[:first] for text in texts)
+        return np.array([(each / self._needed[:first]).max(initial=0) for each in scores])
 
-    def _lexical(self, texts: Sequence[str]) -> sparse.csr_matrix:
-        return self._counts(list(map(stems, texts))).sign() @ self._postings
-
-    def promise(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """How near each text's words come to any claim's; from 1 up it is worth searching for."""
-        best = np.zeros(len(texts), np.float32)
-        for start in range(0, len(texts), 8 * _TEXTS_AT_ONCE):
-            scores = self._lexical(texts[start : start + 8 * _TEXTS_AT_ONCE])
-            filled = np.flatnonzero(np.diff(scores.indptr))
-            ratios = scores.data / self._needed.take(scores.indices)
-            best[start + filled] = np.maximum.reduceat(ratios, scores.indptr[filled])
-        return best
+    def most_promising(self, texts: Sequence[str], least: float) -> list[int]:
+        """The places of as many of one post's texts as are searched for, best first."""
+        promise = self.promise(texts)
+        count = min(_SEGMENTS_A_POST, int(np.count_nonzero(promise >= least)))
+        return np.argsort(-promise, kind="stable")[:count].tolist() if count else []
 
     def search(self, texts: Sequence[str], vectors: Vectors, top: int) -> list[list[Hit]]:
         """For each text its best claims; of equals, the one imported first."""
         hits = []
         for start in range(0, len(texts), _TEXTS_AT_ONCE):
             part = slice(start, start + _TEXTS_AT_ONCE)
-            lexical = self._lexical(texts[part]).toarray() / _LEXICAL_SCALE
-            rough = lexical + vectors[part] @ self._vectors.T
-            hits += [self._best(*each, top) for each in zip(vectors[part], lexical, rough, strict=True)]
+            found = zip(texts[part], vectors[part], vectors[part] @ self._vectors.T, strict=True)
+            hits += [self._best(*each, top) for each in found]
         return hits
 
     def cosine(self, row: int, vector: Vectors) -> float:
         return float(self._vectors[row].astype(np.float64) @ vector)
 
-    def _best(self, vector: Vectors, lexical: Vectors, rough: Vectors, top: int) -> list[Hit]:
+    def _best(self, text: str, vector: Vectors, rough_cosines: Vectors, top: int) -> list[Hit]:
         """Scores a shortlist again in double precision, so that a batch's size leaves no trace."""
+        lexical = self._bm25.scores(stems(text)) / _LEXICAL_SCALE
+        rough = lexical + rough_cosines
         size = min(len(rough), top + _SHORTLIST)
         rows = np.flatnonzero(rough >= np.partition(rough, -size)[-size] - 1e-5)
         cosines = self._vectors[rows].astype(np.float64) @ vector
@@ -107,12 +80,3 @@ class ClaimIndex:
         order = np.argsort(-totals, kind="stable")[:top]
         similarities = np.tanh(totals.clip(0)).round(4)
         return [Hit(int(rows[i]), float(similarities[i])) for i in order]
-
-
-def _bm25(counts: sparse.csr_matrix) -> sparse.csr_matrix:
-    claims_with = np.bincount(counts.indices, minlength=counts.shape[1])
-    rarity = np.log(max(counts.shape[0], _FEWEST_CLAIMS) / (claims_with + 0.5))
-    lengths = np.asarray(counts.sum(axis=1)).ravel().repeat(np.diff(counts.indptr))
-    damping = _SATURATION * (1 - _LENGTH_DISCOUNT + _LENGTH_DISCOUNT * lengths / _USUAL_TERMS)
-    weights = rarity[counts.indices].clip(0.1) * counts.data * (_SATURATION + 1) / (counts.data + damping)
-    return sparse.csr_matrix((weights.astype(np.float32), counts.indices, counts.indptr), counts.shape)

@@ -4,9 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-import numpy as np
 from msgspec import Struct
 
 from fnd.encoders.encoder import Embed
@@ -15,17 +14,14 @@ from fnd.evidence.matching.alignment import Alignment, align, claim_stems
 from fnd.evidence.matching.cues import is_fact_check
 from fnd.evidence.matching.frames import Frame, frame_around, with_other_passage
 from fnd.evidence.matching.framing import FrameReader
+from fnd.evidence.matching.index import ClaimIndex, Hit
 from fnd.evidence.matching.segments import Range, segments
 from fnd.evidence.matching.words import stems
 from fnd.features.measure import Passage, Span
 from fnd.posts.normalise import normalise
 
-if TYPE_CHECKING:
-    from fnd.evidence.matching.index import ClaimIndex, Hit
-
 Relation = Literal["copy", "restated", "negated", "altered", "related"]
 
-SEGMENTS_A_POST = 128
 _HITS_A_SEGMENT = 8
 _MATCHES_A_POST = 12
 _LEAST_SIMILARITY = 0.72
@@ -55,7 +51,7 @@ class _Candidate:
     post: int
     passage: Passage
     claim: Claim
-    hit: "Hit"
+    hit: Hit
     place: Alignment
     strength: float = 0.0
     stance: Stance = "mentions"
@@ -80,7 +76,7 @@ class _Candidate:
 
 
 class Matcher:
-    def __init__(self, index: "ClaimIndex", embed: Embed, reader: FrameReader) -> None:
+    def __init__(self, index: ClaimIndex, embed: Embed, reader: FrameReader) -> None:
         self._index, self._embed, self._reader = index, embed, reader
 
     def match(self, posts: Sequence[Sequence[Passage]], understood: Sequence[bool]) -> list[list[ClaimMatch]]:
@@ -110,14 +106,12 @@ class Matcher:
 
     def _promising(self, posts: Sequence[Sequence[Passage]]) -> list[tuple[int, Passage, Range]]:
         """Embedding costs a hundred times what looking words up does, so only these are embedded."""
-        places = [
-            (n, each, part) for n, post in enumerate(posts) for each in post for part in segments(each.text)
-        ]
-        promise = self._index.promise([passage.text[start:end] for _, passage, (start, end) in places])
-        kept: dict[int, list[tuple[int, Passage, Range]]] = defaultdict(list)
-        for index in np.argsort(-promise, kind="stable")[: np.count_nonzero(promise >= 1)].tolist():
-            kept[places[index][0]].append(places[index])
-        return [place for each in kept.values() for place in each[:SEGMENTS_A_POST]]
+        kept = []
+        for n, post in enumerate(posts):
+            places = [(n, each, part) for each in post for part in segments(each.text)]
+            texts = [passage.text[start:end] for _, passage, (start, end) in places]
+            kept += [places[index] for index in self._index.most_promising(texts, least=1)]
+        return kept
 
     def _weigh(self, candidates: list[_Candidate]) -> None:
         """Compares the aligned words alone with the claim, so that those around them do not dilute it."""
@@ -147,8 +141,6 @@ class Matcher:
 
 def matcher_over(claims: Sequence[Claim], embed: Embed, reader: FrameReader) -> Matcher:
     """For a few claims whose vectors are not stored."""
-    from fnd.evidence.matching.index import ClaimIndex  # SciPy takes half a second to import
-
     return Matcher(ClaimIndex(claims, embed([claim.encoder_text() for claim in claims])), embed, reader)
 
 

@@ -1,0 +1,86 @@
+"""`python -m ops.bench.peers DATA`: fnd's encoder beside sentence-transformers' own fast back ends.
+
+It needs the `peers` extra, which holds transformers back, and so wants an environment of its own.
+"""
+
+import json
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from fnd.encoders.encoder import Encoder
+from fnd.encoders.spec import EncoderSpec
+from fnd.models.bundle import load_bundle
+from ops.bench.inputs import short_posts
+
+Encode = Callable[[list[str]], Any]
+
+_BATCH_SIZES = (8, 32, 128)
+_TEXTS = 1_500
+_ROUNDS = 5
+_CALIBRATION_TEXTS = 300
+
+
+def peers(spec: EncoderSpec, folder: Path, calibration: list[str]) -> Iterator[tuple[str, Any]]:
+    """Each is exported and quantised by sentence-transformers' own functions."""
+    sys.modules["openvino_telemetry"] = None  # OpenVINO and NNCF report usage if they can import this
+    import sentence_transformers as st
+
+    plain, samples = str(folder / "model"), folder / "samples"
+    samples.mkdir()
+    (samples / "train.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in calibration))
+    st.SentenceTransformer(spec.name, revision=spec.revision, device="cpu").save(plain)
+    load = partial(st.SentenceTransformer, plain, device="cpu")
+    onnx, openvino = load(backend="onnx"), load(backend="openvino")
+    yield "ONNX fp32", onnx
+    yield "OpenVINO", openvino
+    for target in ("avx2", "avx512_vnni"):
+        st.export_dynamic_quantized_onnx_model(onnx, target, plain, file_suffix=target)
+        yield (
+            f"ONNX int8 ({target})",
+            load(backend="onnx", model_kwargs={"file_name": f"onnx/model_{target}.onnx"}),
+        )
+    rows = {"dataset_config_name": "default", "dataset_split": "train", "column_name": "text"}
+    st.export_static_quantized_openvino_model(openvino, None, plain, str(samples), **rows, file_suffix="int8")
+    yield (
+        "OpenVINO int8",
+        load(backend="openvino", model_kwargs={"file_name": "openvino/openvino_model_int8.xml"}),
+    )
+
+
+def rate(encode: Encode, texts: list[str]) -> float:
+    start = time.perf_counter()
+    encode(texts)
+    return len(texts) / (time.perf_counter() - start)
+
+
+def main(data: Path) -> None:
+    texts = [post["text"] for post in short_posts(data)]
+    trial, manifest = texts[-_TEXTS:], load_bundle().manifest
+    entrants: dict[str, Encode] = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, model in peers(manifest.claim_encoder, Path(scratch), trial[:_CALIBRATION_TEXTS]):
+            sizes = {size: partial(model.encode, batch_size=size) for size in _BATCH_SIZES}
+            model.encode(trial[:256])
+            best = max(sizes, key=lambda size: rate(sizes[size], trial))
+            entrants[f"{name}, batches of {best}"] = sizes[best]
+    theirs = list(entrants)
+    entrants["fnd, for the classifier"] = Encoder(manifest.encoder, "cpu").encode
+    entrants["fnd, for claims"] = Encoder(manifest.claim_encoder, "cpu").encode
+    # Fresh texts each round, as fnd's encoder remembers the last few thousand.
+    rounds = [
+        {name: rate(encode, texts[n * _TEXTS : (n + 1) * _TEXTS]) for name, encode in entrants.items()}
+        for n in range(_ROUNDS)
+    ]
+    rates = {name: statistics.median(each[name] for each in rounds) for name in entrants}
+    for name, each in rates.items():
+        print(f"{name:<44}{each:>7,.0f} texts/s{each / max(map(rates.get, theirs)):>6.2f}x")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
