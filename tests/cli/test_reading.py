@@ -111,3 +111,8 @@ def test_plain_text_makes_no_claims(saved):
 def test_ratings_between_semicolons(saved, content):
     (rating,) = read_ratings(saved("list.csv", content))
     assert (rating.domain, rating.credibility) == ("a.example", 0.25)
+
+
+def test_a_path_that_no_database_stores_is_rejected(saved):
+    (bad,) = read_ratings(saved("list.csv", "domain,score\na.example/%00,1\n"))
+    assert "not a domain" in bad.cause

@@ -84,11 +84,12 @@ def _domain(written: Any) -> str:
     if len(written) > _LONGEST_DOMAIN:
         raise InvalidPostError(f"`domain` may have at most {_LONGEST_DOMAIN:,} characters")
     address = read_address(_CALL_SIGN.sub("", written.strip().replace(". ", ".")).removeprefix("*."))
-    if not address or address.user or not _DOMAIN.fullmatch(address.host) or written != storable(written):
+    key = rating_key(address) if address else ""
+    if not address or address.user or not _DOMAIN.fullmatch(address.host) or key != storable(key):
         raise InvalidPostError("`domain` is not a domain such as example.com or example.com/section")
     if address.query:
         raise InvalidPostError("`domain` has a query; only a host or a path can be rated")
-    return rating_key(address)
+    return key
 
 
 def _judgement(row: Mapping[str, Any]) -> Judgement:
