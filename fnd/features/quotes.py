@@ -8,7 +8,7 @@ from fnd.features.reading import Page, Range, Reading, starting_within
 
 _QUOTE = re.compile(r'"(?<!\w")[^"\s][^"\n]*+"')
 _SIGNED = re.compile(r" ?[-–—―~(]{1,2} ?[@A-ZЀ-ЯҐ]")
-_INTRODUCED = re.compile(r"[@A-ZЀ-ЯҐ][\w.'-]{0,60}(?: \w+){0,3}: ?$")
+_INTRODUCED = re.compile(r"[@A-ZЀ-ЯҐ][\w.'-]{0,60}+(?: \w+){0,3}: ?$")
 # Fewer words are a title, a term or a sneer.
 _FEWEST_WORDS = 4
 _REACH = 120
