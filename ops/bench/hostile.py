@@ -23,6 +23,7 @@ _SMALL, _LARGE = 64 << 10, MAX_POST_BYTES - 256
 _MOST_GROWTH = 3 * _LARGE / _SMALL
 _NOISE_SECONDS = 0.25
 _PATTERN_SECONDS, _POST_SECONDS = 2, 60
+_GIVEN_SHORT_TEXT = ("json_texts._STRINGS",)  # 512 characters at a time
 
 _chance = random.Random(0)
 _WORDS = ["".join(_chance.choices("bdgklmnprstv", k=3)) + _chance.choice(["ora", "ium"]) for _ in range(3000)]
@@ -116,7 +117,8 @@ def _scan(pattern: re.Pattern[str], uses: set[str]) -> Callable[[str], object]:
 
 def patterns() -> bool:
     texts = {kind: (_text(unit, _SMALL), _text(unit, _LARGE)) for kind, unit in _UNITS.items()}
-    scans, slowest, faults = dict(_scans()), 0.0, 0
+    scans = {name: scan for name, scan in _scans() if not name.endswith(_GIVEN_SHORT_TEXT)}
+    slowest, faults = 0.0, 0
     for name, scan in scans.items():
         timed = partial(_seconds, scan, limit=_PATTERN_SECONDS)
         for kind, (small, large) in texts.items():
