@@ -34,9 +34,9 @@ class TooLargeError(CallError):
 
 
 class StatusError(CallError):
-    def __init__(self, status: int) -> None:
+    def __init__(self, status: int, retry_after: str = "") -> None:
         super().__init__(f"http_{status}")
-        self.status = status
+        self.status, self.retry_after = status, retry_after
 
 
 def checked_url(url: str, variable: str) -> str:
@@ -76,7 +76,7 @@ def call(
             client.stream(method, url, params=parameters, headers=headers, content=content) as response,
         ):
             if response.status_code not in statuses:
-                raise StatusError(response.status_code)
+                raise StatusError(response.status_code, response.headers.get("Retry-After", ""))
             return b"" if most_bytes is None else await _body(response, most_bytes)
 
     try:

@@ -23,11 +23,15 @@ log = structlog.get_logger(__name__)
 
 
 class Receiver(Protocol):
-    """`needs_rest` says that the last round points to trouble with the receiver, not with its events."""
+    """`needs_rest` says that the last round points to trouble with the receiver, not with its events.
+
+    `asked_rest` is how many seconds the receiver asked to be left alone for.
+    """
 
     name: str
     round_size: int
     needs_rest: bool
+    asked_rest: float
 
     def send(self, messages: list[outbox.Message]) -> list[int]: ...
 
@@ -58,11 +62,11 @@ class Courier:
         receiver = self._receiver
         tried = outbox.deliver(database, receiver.name, receiver.send, receiver.round_size)
         if tried and receiver.needs_rest:
-            self._rest()
+            self._rest(receiver.asked_rest)
         elif tried:
             self._pause = _FIRST_PAUSE_SECONDS
         sleep(0.0 if tried == receiver.round_size else 1.0)  # unread notifications would pile up in Postgres
 
-    def _rest(self) -> None:
-        self._stop.wait(self._pause * random.uniform(0.5, 1.0))
+    def _rest(self, at_least: float = 0.0) -> None:
+        self._stop.wait(max(at_least, self._pause * random.uniform(0.5, 1.0)))
         self._pause = min(self._pause * 2, _MAX_PAUSE_SECONDS)

@@ -15,6 +15,7 @@ class KafkaReceiver:
     name = KAFKA
     round_size = 1024
     needs_rest = False
+    asked_rest = 0.0
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings

@@ -6,6 +6,7 @@ import re
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from email.utils import parsedate_to_datetime
 
 import msgspec
 import structlog
@@ -17,6 +18,7 @@ from fnd.store.outbox import KAFKA, Message
 
 _FORM = 'FND_WEBHOOKS must be JSON like {"NAME": {"url": "https://…", "secret": "whsec_…"}}'
 _OVERLOADED = {"http_429", "http_502", "http_503", "http_504"}
+_LONGEST_REST_SECONDS = 900.0
 
 log = structlog.get_logger(__name__)
 
@@ -35,14 +37,16 @@ class Webhook:
 
     def __init__(self, name: str, url: str, keys: list[bytes], seconds: float) -> None:
         self.name = name
-        self.needs_rest = False
+        self.needs_rest, self.asked_rest = False, 0.0
         self._url, self._keys, self._seconds = url, keys, seconds
         self._pool = ThreadPoolExecutor(self.round_size)
 
     def send(self, messages: list[Message]) -> list[int]:
         """Posts them all at once, and returns the keys of those that failed."""
         outcomes = zip(messages, self._pool.map(self._post, messages), strict=True)
-        failed = {message.event_key: reason for message, reason in outcomes if reason}
+        errors = {message.event_key: error for message, error in outcomes if error}
+        failed = {key: str(error) for key, error in errors.items()}
+        self.asked_rest = max(map(_asked_rest, errors.values()), default=0.0)
         self.needs_rest = len(failed) == len(messages) or not _OVERLOADED.isdisjoint(failed.values())
         if failed:
             log.warning("webhook_failed", receiver=self.name, reasons=dict(Counter(failed.values())))
@@ -51,8 +55,7 @@ class Webhook:
     def close(self) -> None:
         self._pool.shutdown()
 
-    def _post(self, message: Message) -> str | None:
-        """Returns a code for what went wrong."""
+    def _post(self, message: Message) -> http.CallError | None:
         body = message.body.encode()
         event_id = msgspec.json.decode(body, type=_Envelope).event_id
         headers = {"Content-Type": "application/json", **_signed(self._keys, event_id, body)}
@@ -67,8 +70,22 @@ class Webhook:
                 statuses=range(200, 300),
             )
         except http.CallError as error:
-            return str(error)
+            return error
         return None
+
+
+def _asked_rest(error: http.CallError) -> float:
+    """`Retry-After`, which is seconds or a date. Only an overload counts: any other may concern one event."""
+    if not isinstance(error, http.StatusError) or str(error) not in _OVERLOADED:
+        return 0.0
+    asked = error.retry_after
+    try:
+        seconds = (
+            float(asked) if asked.isdecimal() else parsedate_to_datetime(asked).timestamp() - time.time()
+        )
+    except (ValueError, OverflowError):
+        return 0.0
+    return min(max(0.0, seconds), _LONGEST_REST_SECONDS)
 
 
 def configured_webhooks(settings: Settings) -> list[Webhook]:

@@ -2,12 +2,15 @@
 
 import sys
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from fnd.cli.feature_process import feature_process
 from fnd.cli.layout import POSTS_HELP, MappingOption, reads_posts
+from fnd.cli.running import Finished
 from fnd.errors import InputError
 
 if TYPE_CHECKING:
@@ -33,24 +36,28 @@ def check(
     ] = False,
 ) -> None:
     """Print one verdict a post, in input order. Nothing is stored."""
-    from fnd.cli.narrate import print_counts, required_narrator, with_narratives
-    from fnd.cli.output import print_verdicts
-    from fnd.pipeline.detector import Detector
-    from fnd.posts.mappings.loading import load_mapping
-
     if file is None and text is None and not sys.stdin.isatty():
         file = Path("-")
     if (file is None) == (text is None):
         raise typer.BadParameter("give either FILE or --text")
     if mapping and file is None:
         raise typer.BadParameter("--mapping needs FILE")
-    faults, mapped = Faults(), load_mapping(mapping) if mapping else None
-    narrator = required_narrator() if narrate else None
-    verdicts = Detector(model).stream(faults.valid_posts(file, mapped, layout) if file else [text or ""])
-    print_verdicts(with_narratives(verdicts, narrator) if narrator else verdicts)
+    with feature_process() as analyser:
+        from fnd.cli.narrate import print_counts, required_narrator, with_narratives
+        from fnd.cli.output import print_verdicts
+        from fnd.pipeline.detector import Detector
+        from fnd.posts.mappings.loading import load_mapping
+
+        faults, mapped = Faults(), load_mapping(mapping) if mapping else None
+        narrator = required_narrator() if narrate else None
+        posts = faults.valid_posts(file, mapped, layout) if file else [text or ""]
+        with closing(Detector(model, analyser=analyser)) as detector:
+            verdicts = detector.stream(posts)
+            print_verdicts(with_narratives(verdicts, narrator) if narrator else verdicts)
     if narrator:
         print_counts(narrator)
     faults.finish()
+    raise Finished
 
 
 class Faults:

@@ -19,7 +19,7 @@ def compare(
     layout: "Layout",
     model: Annotated[
         list[Path],
-        typer.Option(metavar="DIR", help="A bundle's folder, once for each; `default` is the shipped one."),
+        typer.Option(metavar="DIR", help="A bundle's folder, once for each; `shipped` is the shipped one."),
     ],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The HTML report.")] = Path("report.html"),
     sample: Annotated[
@@ -35,7 +35,10 @@ def compare(
     if out.is_dir() or (out.exists() and out.suffix.lower() not in (".html", ".htm")):
         raise InputError(f"{out} exists and is not a report; name an .html file")
     check_writable(out.parent)
-    folders = [DEFAULT_BUNDLE if str(each) == "default" and not each.exists() else each for each in model]
+    folders = [
+        DEFAULT_BUNDLE if str(each) in ("shipped", "default") and not each.exists() else each
+        for each in model
+    ]
     for folder in folders:
         load_bundle(folder)  # a slip in the last name should not wait for the others' work
     examples = labelled.examples(layout)

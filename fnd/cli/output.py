@@ -18,7 +18,10 @@ _CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 def print_json(value: object) -> None:
     encoded = msgspec.json.encode(value)
-    sys.stdout.buffer.write((msgspec.json.format(encoded) if sys.stdout.isatty() else encoded) + b"\n")
+    if sys.stdout.isatty():
+        escaped = _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", encoded.decode())
+        encoded = msgspec.json.format(escaped.encode())
+    sys.stdout.buffer.write(encoded + b"\n")
     sys.stdout.buffer.flush()
 
 

@@ -15,6 +15,7 @@ from fnd.errors import SetupError
 Tuned = Mapping[str, NDArray[Any]]  # weights that replace the model's own, under torch's names for them
 
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
+_COMMIT = re.compile(r"[0-9a-f]{40}")
 _NO_SUBSTITUTE = {
     "model.safetensors": ". Weights in a .bin file will not do, since loading one can run code",
     "tokenizer.json": ". A model with only a slow tokenizer will not do",
@@ -44,10 +45,17 @@ def model_file(spec: EncoderSpec, filename: str) -> Path:
             raise SetupError(f"the encoder's folder lacks {path}{_NO_SUBSTITUTE.get(filename, '')}")
         return path
 
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
     if not _HUB_NAME.fullmatch(spec.name):
         raise SetupError(f"`{spec.name}` is neither a model's name on the hub nor a folder's absolute path")
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    # The cache's documented layout. Asking the hub's client would import an HTTP library, which is slow.
+    snapshot = Path(HF_HUB_CACHE, f"models--{spec.name.replace('/', '--')}", "snapshots", str(spec.revision))
+    if _COMMIT.fullmatch(spec.revision or "") and (snapshot / filename).is_file():
+        return snapshot / filename
+
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
     cached = try_to_load_from_cache(spec.name, filename, revision=spec.revision)
     if isinstance(cached, str):
         return Path(cached)

@@ -1,7 +1,6 @@
 """From a ClaimReview or a table's row to a validated claim. Raises InvalidPostError."""
 
 import hashlib
-import html
 from collections.abc import Collection, Mapping
 from datetime import datetime
 from typing import Any
@@ -12,6 +11,7 @@ from fnd.evidence.claim import Claim
 from fnd.evidence.ratings import fold_rating
 from fnd.posts.cells import id_in_float
 from fnd.posts.dates import parse_date
+from fnd.posts.entities import unescaped
 from fnd.posts.parsing import field_name, storable
 from fnd.posts.post import MAX_ID_LENGTH
 
@@ -125,10 +125,7 @@ def _literal(value: Any) -> str:
 
 
 def _markup_text(value: Any) -> str:
-    try:
-        return html.unescape(_literal(value)).strip()
-    except ValueError:  # a character reference of thousands of digits
-        raise InvalidPostError("a broken character reference") from None
+    return unescaped(_literal(value)).strip()
 
 
 def _name(thing: Any, *keys: str) -> str:

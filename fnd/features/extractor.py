@@ -11,7 +11,7 @@ from fnd.features.capitals import capitals
 from fnd.features.composite import combine
 from fnd.features.definitions import Code, Composite, Definition, Pattern, WordList, parts_first
 from fnd.features.entities import entities
-from fnd.features.language_id import identify_language
+from fnd.features.language_id import careful_detector, identify_language
 from fnd.features.measure import NOTHING, Measure, Passage, passages_of
 from fnd.features.mismatch import mismatch
 from fnd.features.paraphrase import paraphrase
@@ -63,6 +63,7 @@ class Extractor:
         self._parsers = {
             language: Parser(pipeline, language, _word_lists(definitions, language)) for language in languages
         }
+        careful_detector()
 
     def analyse(self, posts: Sequence[Post]) -> list[Analysis]:
         for parser in self._parsers.values():

@@ -7,6 +7,7 @@ from functools import cache
 
 import pycld2
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
+from spacy.util import get_lang_class
 
 _SAMPLE_WORDS = 50
 _TAGS = re.compile(r"[@#]\w+")
@@ -59,8 +60,6 @@ def _has_own_stop_words(sample: str, language: str, other: str) -> bool:
 
 @cache
 def stop_words_of(language: str) -> frozenset[str]:
-    from spacy.util import get_lang_class  # slow, and `careful_detector` may begin before it
-
     try:
         return frozenset(get_lang_class(language).Defaults.stop_words)
     except ImportError:
@@ -69,7 +68,7 @@ def stop_words_of(language: str) -> frozenset[str]:
 
 @cache
 def careful_detector() -> Future[LanguageIdentifier]:
-    """Unpacking it takes half a second, which another core can spend."""
+    """Unpacking it takes half a second, so it begins early, and only the texts that need it wait."""
     return ThreadPoolExecutor(1, "languages").submit(LanguageIdentifier.from_model_file, MODEL_FILE)
 
 

@@ -14,7 +14,7 @@ from fnd.evidence.knowledge import EvidenceStore
 from fnd.models.bundle import Bundle
 from fnd.pipeline.batch import Batch
 from fnd.pipeline.choosing import active_in, bundle_for
-from fnd.pipeline.stages import Stages
+from fnd.pipeline.stages import Analyser, Stages, in_this_process
 from fnd.posts.parsing import parse_post
 from fnd.posts.post import Post
 from fnd.scoring.verdict import Verdict
@@ -40,11 +40,14 @@ class Detector:
         model: str | PathLike[str] | None = None,
         device: str | None = None,
         evidence: EvidenceStore | None = None,
+        *,
+        analyser: Analyser = in_this_process,
     ) -> None:
         self._settings, self._folder = load_settings(device=device), Path(model) if model else None
-        stored = None if evidence else open_evidence(self._settings)
+        self._stored = stored = None if evidence else open_evidence(self._settings)
         self._evidence = evidence or stored
         self._database = stored.database if stored and not model else None
+        self._analyser = analyser
         self._active = active_in(self._database)
         self.stages = self._load(self._active)
         self._loaded: Stages | None = None
@@ -53,9 +56,14 @@ class Detector:
     def bundle(self) -> Bundle:
         return self.stages.bundle
 
+    def close(self) -> None:
+        """Lets go of the database's connections. A later call opens them again."""
+        if self._stored:
+            self._stored.database.engine.dispose()
+
     def _load(self, active: str | None) -> Stages:
         bundle = bundle_for(self._settings, self._database, active, self._folder)
-        return Stages(self._settings, self._evidence, bundle)
+        return Stages(self._settings, self._evidence, bundle, self._analyser)
 
     def _follow_activation(self) -> Stages:
         if (active := active_in(self._database)) != self._active:
@@ -84,12 +92,12 @@ class Detector:
         """As `check`, in flat memory. The encoder works on one batch while Python prepares the next."""
         stages = self._follow_activation()
         embedding: deque[Future[Batch]] = deque()
-        with ThreadPoolExecutor(_BATCHES_AHEAD, "embed") as pool:
+        with ThreadPoolExecutor(_BATCHES_AHEAD + 1, "embed") as pool:
             for batch in _batches(posts):
                 if stages is not self._loaded:
                     _load_side_by_side(stages, pool)
                     self._loaded = stages
-                embedding.append(pool.submit(stages.embed, stages.features(batch)))
+                embedding.append(pool.submit(_up_to_classify, stages, batch))
                 if len(embedding) > _BATCHES_AHEAD:
                     yield from stages.classify(embedding.popleft().result())
             for future in embedding:
@@ -98,9 +106,13 @@ class Detector:
 
 def _load_side_by_side(stages: Stages, pool: ThreadPoolExecutor) -> None:
     """An empty batch makes a stage load just what this evidence needs."""
-    embedding = pool.submit(stages.embed, Batch([], [], evidence_revision=stages.knowledge.revision()))
-    stages.warm(["features"])
-    embedding.result()
+    features = pool.submit(stages.warm, ["features"])
+    stages.embed(Batch([], [], evidence_revision=stages.knowledge.revision()))
+    features.result()
+
+
+def _up_to_classify(stages: Stages, batch: Batch) -> Batch:
+    return stages.embed(stages.features(batch))
 
 
 def _batches(posts: Iterable[PostLike]) -> Iterator[Batch]:

@@ -1,9 +1,9 @@
 """The stages, as plain functions over a batch. Each loads only what it needs."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING
+from threading import Lock
 
 import numpy as np
 from msgspec.structs import replace
@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from fnd.encoders.encoder import Encoder, Vectors
 from fnd.evidence.knowledge import EvidenceStore, Knowledge
 from fnd.features.analysis import Analysis
-from fnd.features.language_id import careful_detector
+from fnd.features.definitions import Definition
 from fnd.models.bundle import Bundle, load_bundle
 from fnd.models.linear import Prediction
 from fnd.models.network import Network
@@ -27,8 +27,8 @@ from fnd.scoring.scorer import Scorer
 from fnd.scoring.verdict import Verdict
 from fnd.settings import Settings
 
-if TYPE_CHECKING:
-    from fnd.features.extractor import Extractor
+Analyse = Callable[[list[Post]], list[Analysis]]
+Analyser = Callable[[dict[str, Definition], list[str], str], Analyse]  # from features, languages and pipeline
 
 STAGES = ("features", "embed", "classify", "explain")
 
@@ -40,11 +40,21 @@ def _analysis_bytes(content: _Content) -> int:
     return 3000 + 4 * sum(len(part or "") for part in content)
 
 
+def in_this_process(features: dict[str, Definition], languages: list[str], pipeline: str) -> Analyse:
+    from fnd.features.extractor import Extractor  # spaCy is slow to import
+
+    return Extractor(features, languages, pipeline).analyse
+
+
 class Stages:
     def __init__(
-        self, settings: Settings, evidence: EvidenceStore | None = None, bundle: Bundle | None = None
+        self,
+        settings: Settings,
+        evidence: EvidenceStore | None = None,
+        bundle: Bundle | None = None,
+        analyser: Analyser = in_this_process,
     ) -> None:
-        self._settings = settings
+        self._settings, self._analyser, self._analysing = settings, analyser, Lock()
         self.with_words = True  # finding them is most of some bundles' work
         self.bundle = bundle or load_bundle(settings.model).with_features(settings.features)
         self.knowledge = Knowledge(evidence, self.bundle.manifest.claim_encoder.id, self.embed_for_claims)
@@ -54,12 +64,9 @@ class Stages:
         self._analyses = Recent(self._analyse, _analysis_bytes, _REMEMBERED_BYTES)
 
     @cached_property
-    def _extractor(self) -> "Extractor":
-        careful_detector()
-        from fnd.features.extractor import Extractor  # spaCy is slow to import
-
+    def _measure(self) -> Analyse:
         manifest = self.bundle.manifest
-        return Extractor(manifest.features, manifest.languages, manifest.spacy)
+        return self._analyser(manifest.features, manifest.languages, manifest.spacy)
 
     @cached_property
     def _encoder(self) -> Encoder:
@@ -82,7 +89,7 @@ class Stages:
         """Loads what these stages need, so that a missing part fails now and not on a post."""
         for stage in stages:
             if stage == "features":
-                self._extractor.analyse([])
+                self._analyse([])
             elif stage == "embed":
                 self._encoder.encode([])
                 self._add_predictions(Batch([], []), math.inf)
@@ -101,7 +108,8 @@ class Stages:
 
     def _analyse(self, contents: list[_Content]) -> list[Analysis]:
         posts = [Post("", title=title, text=text, language=language) for title, text, language in contents]
-        return self._extractor.analyse(posts)
+        with self._analysing:
+            return self._measure(posts)
 
     def embed(self, batch: Batch, seconds: float = math.inf) -> Batch:
         """Gives back only the first posts if the bundle's parts would take longer than `seconds` over all."""

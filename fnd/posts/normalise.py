@@ -1,6 +1,5 @@
 """The one text normaliser. It keeps offsets, so that evidence can point into the original."""
 
-import html
 import re
 from bisect import bisect_left, bisect_right
 from operator import itemgetter
@@ -8,6 +7,7 @@ from unicodedata import category
 
 from msgspec import Struct
 
+from fnd.posts.entities import unescaped
 from fnd.posts.homoglyphs import unmix_scripts
 from fnd.posts.letters import MARK, fold_letters, restore_words
 
@@ -33,7 +33,6 @@ _CHANGES = re.compile(
     rf"|(?P<entity>{_AMPERSAND}(?P<name>{_ENTITY}))"
     rf"|(?P<letter>\w?{MARK}{{1,30}}|.)|\Z)"  # Unicode sorts a run of marks in quadratic time
 )
-_PADDING = re.compile(r"#([xX]?)0*+(\w{0,8})\w*")
 _START = itemgetter(0)
 
 Edit = tuple[int, int, int, int]
@@ -99,7 +98,7 @@ def normalise(original: str) -> Normalised:
             if "." in found:
                 links.append(start + shift)
         else:
-            found = _decode(match["name"]) if kind == "entity" else found
+            found = (unescaped(f"&{match['name']}") or "\ufffd") if kind == "entity" else found
             # Another script's mark on a Latin letter is decoration.
             stray = last.isascii() and last.isalnum() and category(found[0]) == "Mn"
             plain = "" if stray else fold_letters(found)
@@ -111,8 +110,3 @@ def normalise(original: str) -> Normalised:
         last = plain[-1:] or last
     text = "".join(parts)
     return Normalised(unmix_scripts(restore_words(text, folded) if folded else text), edits, links)
-
-
-def _decode(name: str) -> str:
-    """A number may have any count of digits, and Python's `int` may not."""
-    return html.unescape("&" + _PADDING.sub(r"#\g<1>0\2", name)) or "\ufffd"

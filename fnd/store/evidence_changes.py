@@ -5,16 +5,15 @@ from datetime import UTC, datetime
 from typing import NamedTuple, TypeVar
 
 from msgspec import Struct
-from sqlalchemy import Connection, Table, func, select
+from sqlalchemy import Connection, Table, select
 
 from fnd.errors import InputError
 from fnd.evidence.claim import Claim
 from fnd.evidence.source_rating import SourceRating
 from fnd.store import evidence_tables as tables
 from fnd.store.database import encode
-from fnd.store.statements import among, insert_all
+from fnd.store.statements import among, hold_lock, insert_all
 
-_LOCK = int.from_bytes(b"evidence")
 _LAST_REVISION = 2**63 - 1
 _VALUES_A_QUERY = 2000
 
@@ -51,7 +50,7 @@ def import_ratings(connection: Connection, ratings: Iterable[SourceRating]) -> I
 
 def retract_claim(connection: Connection, claim_id: str) -> Imported:
     """Counts the claim as `changed`, or as `unchanged` if it was retracted before."""
-    latest = _take_turn(connection)
+    latest = lock_evidence(connection)
     row = _newest_rows(connection, tables.claims, [claim_id]).get(claim_id)
     if row is None:
         raise InputError(f"no claim has the id {claim_id!r}")
@@ -68,7 +67,7 @@ def last_changes(connection: Connection, revision: int) -> tuple[int, int]:
 
 
 def _import(connection: Connection, table: Table, bodies: dict[str, str], revive: bool) -> Imported:
-    counts = Imported(revision=_take_turn(connection))
+    counts = Imported(revision=lock_evidence(connection))
     known = _newest_rows(connection, table, list(bodies))
     new, superseded = {}, []
     for name, body in bodies.items():
@@ -92,10 +91,12 @@ def _import(connection: Connection, table: Table, bodies: dict[str, str], revive
     return counts
 
 
-def _take_turn(connection: Connection) -> int:
-    """Holds off other changes until the transaction ends, and returns the latest revision."""
-    if connection.dialect.name != "sqlite":  # there, a transaction starts with the write lock
-        connection.execute(select(func.pg_advisory_xact_lock(_LOCK)))
+def lock_evidence(connection: Connection) -> int:
+    """Holds off other changes until the transaction ends, and returns the latest revision.
+
+    Whoever may make a change takes this before any post's lock.
+    """
+    hold_lock(connection, b"evidence")
     return max(last_changes(connection, _LAST_REVISION))
 
 

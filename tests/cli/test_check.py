@@ -7,6 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from fnd.cli.main import app
+from fnd.cli.output import print_json
 
 
 def fnd(*arguments, stdin=""):
@@ -66,3 +67,12 @@ def test_search_ranks_the_imported_claims(tmp_path):
         each["id"]: [m["claim_id"] for m in each["matches"]] for each in map(json.loads, output.splitlines())
     }
     assert found == {"p": ["car", "ferry"], "empty": []}
+
+
+def test_nothing_printed_can_steer_a_terminal(capsys, monkeypatch):
+    assert "\x1b" not in fnd("check", "\x1b[2Jmissing.csv").stderr
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    print_json({"text": "a\x9b\u202e\x1bb"})
+    printed = capsys.readouterr().out
+    assert printed.isascii()
+    assert json.loads(printed) == {"text": "a\x9b\u202e\x1bb"}

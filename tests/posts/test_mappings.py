@@ -72,6 +72,13 @@ def test_jetstream(wire):
     assert (undated.text, undated.published_at) == (post.text, None)
 
 
+def test_a_character_reference_may_have_any_count_of_digits():
+    assert (
+        html_text(f"&#{'0' * 5000}65; &#x{'0' * 5000}42; &#{'9' * 5000}; &#0; &#; &#x;")
+        == "A B \ufffd \ufffd &#; &#x;"
+    )
+
+
 def test_mastodon():
     [post] = read("mastodon", STATUS)
     assert post.text == "It's <b>\nso, @finch\n\ngazette.example"

@@ -111,3 +111,9 @@ def test_latin_look_alikes_hide_no_cyrillic_hoax(check):
 )
 def test_honest_text_keeps_its_letters(text):
     assert normalise(text).text == text
+
+
+def test_accents_hide_no_hoax(check):
+    one, every = check([HOAX.replace("ballots", "bállots"), f"Shocking! {swapped('aeiou', 'áéíóú')(HOAX)}"])
+    assert one.verdict == "FALSE"
+    assert every.flagged  # it may pass for another language, in which no stance is sure

@@ -38,7 +38,13 @@ def test_the_commands_print_one_object_a_change():
 
 def test_bad_names_and_roles_are_refused(lite):
     lite.login("Ann", "admin")
-    for name, role in [("fnd", "admin"), ("FND", "admin"), ("a b", "admin"), ("a\n", "admin"), ("b", "root")]:
+    for name, role in [
+        ("fnd", "admin"),
+        ("Operator", "admin"),
+        ("a b", "admin"),
+        ("a\n", "admin"),
+        ("b", "root"),
+    ]:
         with pytest.raises(InputError):
             accounts.add_user(lite.database, name, role, "fnd")
     with pytest.raises(ConflictError):

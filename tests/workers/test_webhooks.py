@@ -3,6 +3,7 @@ import json
 import socket
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 import standardwebhooks
@@ -14,6 +15,7 @@ from fnd.store import receivers, tables
 from fnd.store.outbox import Message
 from fnd.store.tables.audit import audit_seals
 from tests.store.steps import assess, rows, send
+from workers.courier import Courier
 from workers.webhooks import configured_webhooks
 
 SECRET, OLD_SECRET = ("whsec_" + base64.b64encode(fill * 32).decode() for fill in (b"n", b"o"))
@@ -25,6 +27,7 @@ class Handler(BaseHTTPRequestHandler):
         self.server.seen.append((self.path, body, dict(self.headers)))
         self.send_response(self.server.answer(self.path, json.loads(body)))
         self.send_header("Location", "/elsewhere")
+        self.send_header("Retry-After", self.server.retry_after)
         self.end_headers()
 
     def log_message(self, *_):
@@ -38,7 +41,7 @@ class Server(ThreadingHTTPServer):
 @pytest.fixture
 def server():
     with Server(("127.0.0.1", 0), Handler) as server:
-        server.seen, server.answer = [], lambda *_: 204
+        server.seen, server.answer, server.retry_after = [], lambda *_: 204, ""
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.02,)).start()
         yield server
@@ -144,3 +147,24 @@ def test_a_relay_without_kafka_delivers_and_prunes(box, server):
     relay.process.terminate()
     assert relay.process.wait(timeout=60) == 0
     assert [json.loads(body)["id"] for _, body, _ in server.seen] == ["new"]
+
+
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+def test_a_webhook_rests_as_long_as_it_asks(database, server):
+    receivers.register(database, ["a"])
+    [webhook], rests = configured_webhooks(Settings(webhooks=setting(a=server.url))), []
+    courier = Courier(Settings(), webhook, True, SimpleNamespace(wait=rests.append))
+    send(database, Post("p", text="words"))
+    assess(database)
+    server.answer, server.retry_after = lambda *_: 429, "120"
+    courier._round(database, lambda _: False)
+    assert rests == [120]
+    for status, asked, seconds in [
+        (503, "9" * 400, 900),
+        (503, "Fri, 31 Dec 2999 23:59:59 GMT", 900),
+        (429, "Fri, 31 Dec 1999 23:59:59 GMT", 0),
+        (429, "soon", 0),
+        (400, "120", 0),
+    ]:
+        server.answer, server.retry_after = lambda *_, status=status: status, asked
+        assert (webhook.send([message(0)]), webhook.asked_rest) == ([0], seconds)

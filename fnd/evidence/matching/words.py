@@ -5,6 +5,8 @@ from functools import lru_cache
 
 import Stemmer
 
+from fnd.posts.letters import unaccented
+
 # A number keeps its separators, and #HashTags and @HandleNames fall into their parts.
 WORD = re.compile(
     r"\d+(?:[.,]\d+)*|[$€£¥₹%]"
@@ -35,7 +37,7 @@ _UNSTEMMED_LETTERS = 5
 @lru_cache(maxsize=1 << 16)
 def plain(word: str) -> str:
     """A word without what people vary when they copy a sentence."""
-    return _THOUSANDS.sub("", word.lower().replace("'", ""))
+    return _THOUSANDS.sub("", unaccented(word).lower().replace("'", ""))
 
 
 @lru_cache(maxsize=1 << 17)
@@ -43,7 +45,7 @@ def stem(word: str) -> str:
     """What a word shares with its other forms; empty for a word that carries no subject."""
     if plain(word) in _FUNCTION_WORDS:
         return ""
-    if not word.isascii():
+    if not plain(word).isascii():
         return plain(word)[:_UNSTEMMED_LETTERS]
     # A stemmer may not be shared between threads, and making one costs next to nothing.
     return str(Stemmer.Stemmer("english", 0).stemWord(plain(word.lower().removesuffix("'s"))))

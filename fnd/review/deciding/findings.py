@@ -11,7 +11,7 @@ from fnd.errors import InputError
 from fnd.evidence.claim import Claim
 from fnd.evidence.ratings import fold_rating
 from fnd.review import writing
-from fnd.store.evidence_changes import import_claims, retract_claim
+from fnd.store.evidence_changes import import_claims, lock_evidence, retract_claim
 from fnd.store.tables import posts
 from fnd.store.tables.cases import case_posts, cases
 from fnd.store.tables.decisions import decision_reasons, decisions, rulings, standings
@@ -35,11 +35,6 @@ def add_finding(connection: Connection, finding: Finding) -> str:
     return claim_id
 
 
-def lock_claims(connection: Connection) -> None:
-    """Holds off other changes to the claims. Whoever may make one takes this before any post's lock."""
-    import_claims(connection, [])
-
-
 def retract_finding(connection: Connection, decision_key: int) -> None:
     if claim_id := _claim_of(connection, decision_key):
         retract_claim(connection, claim_id)
@@ -54,7 +49,7 @@ def retract_overturned(connection: Connection, case_key: int) -> None:
     origin = connection.scalar(select(cases.c.origin).where(cases.c.key == case_key))
     for decision_key in _doubted(connection, case_key):
         if claim_id := _claim_of(connection, decision_key):
-            lock_claims(connection)  # or appeals of its last two posts would each count on the other
+            lock_evidence(connection)  # or appeals of its last two posts would each count on the other
             if origin == "second_look" or not _restricts_others(connection, decision_key, case_key):
                 retract_claim(connection, claim_id)
 

@@ -8,13 +8,13 @@ from sqlalchemy import Connection, select, tuple_
 
 from fnd.errors import InputError
 from fnd.review.deciding import appeal_states, inheritance
-from fnd.review.deciding.findings import lock_claims
 from fnd.review.erasure.findings import strike_findings
 from fnd.review.erasure.traces import erase_letters, erase_sharer
 from fnd.review.post_locks import lock_unerased
 from fnd.store.audit.chain import seal
 from fnd.store.case_totals import lock_cases, lock_grouping, refresh
 from fnd.store.database import Database
+from fnd.store.evidence_changes import lock_evidence
 from fnd.store.forgetting.side_rows import delete_side_rows
 from fnd.store.forgetting.tombstones import add_tombstones, mark_erased
 from fnd.store.reading.identities import check_id, post_ids, written_by
@@ -59,7 +59,7 @@ def erase(
         removed += _bar_ids(database, keys, post_id)
         with database.transaction() as connection:
             # One erasure at a time: each may rewrite a finding, and verdicts that another is deleting.
-            lock_claims(connection)
+            lock_evidence(connection)
             removed += strike_findings(connection, keys)
             lock_unerased(connection, keys)
             count += mark_erased(connection, keys, actor)

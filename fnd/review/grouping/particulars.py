@@ -7,18 +7,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from fnd.evidence.matching.alignment import Word, words_in
+from fnd.evidence.matching.amounts import SCALES, value_of
 from fnd.evidence.matching.words import NEGATIONS, stems
 
 _DENIALS = NEGATIONS - {"without"}
 _NAME_LETTERS = 4  # so that Canada is Canadian
-_SMALL = "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_VALUES = {
-    **{word: n for n, word in enumerate(f"{_SMALL} seventeen eighteen nineteen".split(), 2)},
-    **{word: 10 * n for n, word in enumerate(_TENS.split(), 2)},
-}
-_SCALES = {"dozen": 12, "hundred": 100, "k": 10**3, "thousand": 10**3, "million": 10**6, "billion": 10**9}
-_FIGURE = re.compile(r"\d{1,15}(?:\.\d+)?")
+_SCALES = SCALES | {"dozen": 12, "k": 10**3}
 _RUNS_ON = re.compile(r"[\w,%'] \Z")
 _NATION = re.compile(r"\w{2,}(?:ians?|[bcm]ans?|[nmu]ese|[tnr]ish|eli)")
 _IN_A_NAME = re.compile(r"(?:[^\W\d]-?|[#@]\w*)\Z")
@@ -83,7 +77,7 @@ def _numbers(text: str, words: Sequence[Word]) -> frozenset[float]:
     values: list[float] = []
     after_number = False
     for word in words:
-        value = float(word.plain) if _FIGURE.fullmatch(word.plain) else _VALUES.get(word.plain)
+        value = None if word.plain in ("zero", "one") else value_of(word.plain)  # seldom meant as numbers
         if _IN_A_NAME.search(text[max(0, word.start - 20) : word.start]) and word.plain.isdigit():
             value = None  # COVID-19
         if word.plain in _SCALES and after_number:

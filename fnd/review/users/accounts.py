@@ -17,7 +17,7 @@ Role = Literal["service", "moderator", "auditor", "admin"]
 ROLES: tuple[Role, ...] = get_args(Role)
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._@+-]{0,63}")
-_RESERVED = "fnd"  # the actor of automatic decisions
+_RESERVED = ("fnd", "operator", "author")  # the audit trail's actors that are not users
 
 ACTIVE = users.c.revoked_at.is_(None)
 
@@ -127,8 +127,8 @@ def _change(connection: Connection, name: str, **values: object) -> Row[Any]:
 def _check_name(name: str) -> None:
     if not _NAME.fullmatch(name):
         raise InputError("a name has 1 to 64 letters, digits or . _ @ + -, and starts with a letter or digit")
-    if name.lower() == _RESERVED:
-        raise InputError(f"the name {_RESERVED} is reserved for automatic decisions")
+    if name.lower() in _RESERVED:
+        raise InputError(f"the name {name} is reserved: the audit trail uses it for those who are not users")
 
 
 def _check_role(role: str) -> None:
