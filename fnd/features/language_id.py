@@ -1,13 +1,15 @@
 """Which language a text is in."""
 
 import re
+import runpy
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
+from pathlib import Path
 
 import pycld2
+import spacy
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
-from spacy.util import get_lang_class
 
 _SAMPLE_WORDS = 50
 _TAGS = re.compile(r"[@#]\w+")
@@ -60,10 +62,9 @@ def _has_own_stop_words(sample: str, language: str, other: str) -> bool:
 
 @cache
 def stop_words_of(language: str) -> frozenset[str]:
-    try:
-        return frozenset(get_lang_class(language).Defaults.stop_words)
-    except ImportError:
-        return frozenset()
+    """From the list's file alone: importing a language compiles its tokenizer, for up to a second."""
+    file = Path(spacy.__file__).with_name("lang") / language / "stop_words.py"
+    return frozenset(runpy.run_path(str(file))["STOP_WORDS"] if language.isalpha() and file.is_file() else ())
 
 
 @cache

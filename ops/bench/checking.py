@@ -29,8 +29,21 @@ def seconds_of(environment: Mapping[str, str], *arguments: str | Path) -> float:
 
 
 def peak_memory(pid: int) -> int:
-    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
-    return next((int(line.split()[1]) * 1024 for line in lines if line.startswith("VmHWM")), 0)
+    """The sum of this process's peak and its children's."""
+    try:
+        lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+        others = sum(map(peak_memory, children_of(pid)))
+    except OSError:  # it has just ended
+        return 0
+    return others + next((int(line.split()[1]) * 1024 for line in lines if line.startswith("VmHWM")), 0)
+
+
+def children_of(pid: int) -> list[int]:
+    return [
+        int(each)
+        for file in Path(f"/proc/{pid}/task").glob("*/children")
+        for each in file.read_text().split()
+    ]
 
 
 def run_check(posts: Posts, home: Path) -> tuple[float, int]:
@@ -41,7 +54,7 @@ def run_check(posts: Posts, home: Path) -> tuple[float, int]:
         process = subprocess.Popen([FND, "check", source], stdout=output, env=embedded(home))
         while process.poll() is None:
             peak = max(peak, peak_memory(process.pid))
-            time.sleep(0.02)
+            time.sleep(0.05)
     seconds = time.perf_counter() - start
     if process.returncode or len(result.read_bytes().splitlines()) != len(posts):
         sys.exit("fnd check did not give one verdict a post")

@@ -20,8 +20,8 @@ from ops.bench.inputs import short_posts
 
 Encode = Callable[[list[str]], Any]
 
-_BATCH_SIZES = (8, 32, 128)
-_TEXTS = 1_500
+_BATCH_SIZES = (16, 32, 64)
+_TEXTS = 1_000
 _ROUNDS = 5
 _CALIBRATION_TEXTS = 300
 
@@ -30,6 +30,9 @@ def peers(spec: EncoderSpec, folder: Path, calibration: list[str]) -> Iterator[t
     """Each is exported and quantised by sentence-transformers' own functions."""
     sys.modules["openvino_telemetry"] = None  # OpenVINO and NNCF report usage if they can import this
     import sentence_transformers as st
+    import torch
+
+    torch.set_num_threads(1)  # it only pools here, and its spare threads would spin on the back end's cores
 
     plain, samples = str(folder / "model"), folder / "samples"
     samples.mkdir()
@@ -37,7 +40,6 @@ def peers(spec: EncoderSpec, folder: Path, calibration: list[str]) -> Iterator[t
     st.SentenceTransformer(spec.name, revision=spec.revision, device="cpu").save(plain)
     load = partial(st.SentenceTransformer, plain, device="cpu")
     onnx, openvino = load(backend="onnx"), load(backend="openvino")
-    yield "ONNX fp32", onnx
     yield "OpenVINO", openvino
     for target in ("avx2", "avx512_vnni"):
         st.export_dynamic_quantized_onnx_model(onnx, target, plain, file_suffix=target)

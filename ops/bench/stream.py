@@ -11,6 +11,7 @@ from sqlalchemy import func, select
 
 from fnd.errors import InputError
 from fnd.store.tables import verdicts
+from ops.bench.checking import children_of
 from ops.bench.inputs import Posts, load_claims, spliced
 from ops.bench.sandbox import Sandbox, Worker, sandbox
 from workers.kafka_clients import open_consumer, open_producer
@@ -91,13 +92,8 @@ class Stream:
 
     def worker_memory(self) -> int:
         """Resident bytes of the largest process in the worker's pool."""
-        pid = self._worker.process.pid
-        children = [child for task in Path(f"/proc/{pid}/task").iterdir() for child in _children(task)]
+        children = children_of(self._worker.process.pid)
         return max(int(Path(f"/proc/{child}/statm").read_text().split()[1]) * 4096 for child in children)
-
-
-def _children(task: Path) -> list[str]:
-    return (task / "children").read_text().split()
 
 
 def started_stream(box: Sandbox, warm_up: Posts) -> Stream:

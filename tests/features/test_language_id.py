@@ -1,6 +1,7 @@
 import pytest
+from spacy.util import get_lang_class
 
-from fnd.features.language_id import identify_language
+from fnd.features.language_id import identify_language, stop_words_of
 
 
 @pytest.mark.parametrize(
@@ -36,3 +37,9 @@ def test_other_languages_are_named_whatever_the_author_declares(text, language):
 
 def test_declaring_another_language_hides_no_english_post():
     assert identify_language("Garlic cures the virus", ["en"], "de") == "en"
+
+
+@pytest.mark.parametrize("language", ["en", "uk"])
+def test_stop_words_are_spacys(language):
+    assert stop_words_of(language) == get_lang_class(language).Defaults.stop_words
+    assert stop_words_of("none") == set()
