@@ -7,6 +7,7 @@ from typing import Any
 from fnd.errors import InputError, InvalidPostError
 from fnd.evidence.claim import Claim
 from fnd.evidence.claim_fields import ROW_FIELDS, claim_from_review, claim_from_row
+from fnd.posts.cells import NO_VALUE
 from fnd.posts.dates import parse_date
 from fnd.posts.layout import AS_FOUND, Layout, Record, Schema
 from fnd.posts.parsing import field_name
@@ -58,7 +59,7 @@ def _dated(record: Record, layout: Layout) -> dict[str, Any]:
     """The row with its date read as the user says. A claim is worth keeping without one."""
     row = dict(record.value)
     for key in row:
-        if field_name(key) == "reviewed_at" and row[key]:
+        if field_name(key) == "reviewed_at" and str(row[key] or "").strip().lower() not in NO_VALUE:
             try:
                 row[key] = parse_date(row[key], layout.day_first)
             except ValueError as error:

@@ -9,7 +9,8 @@ NO_VALUE = frozenset({"", "nan", "nat", "na", "n/a", "#n/a", "null", "none", "-"
 
 _WITH_POINT = re.compile(r"(\d++)\.0")
 _ROUNDED = re.compile(r"\d(?:[.,]\d++)?[Ee]\+\d++")
-_GROUPED = re.compile(r"\d{1,3}([,.'’\s])\d{3}(?:\1\d{3})*+")
+_SHORTENED = re.compile(r"\d(?:\.\d\d?)?e\+0\d")  # R's exact 1e+05, where that is shorter than 100000
+_GROUPED = re.compile(r"[1-9]\d{0,2}([,.'’\s])\d{3}(?:\1\d{3})*+")
 _THOUSAND_OR_NOT = re.compile(r"\d{1,3}\.000")
 _NUMBER = re.compile(r"\d++(?:\.\d*+)?(?:[Ee]\+?\d{1,2})?")
 _TRUTHS = dict.fromkeys(["true", "yes", "1"], True) | dict.fromkeys(["false", "no", "0"], False)
@@ -19,6 +20,8 @@ def id_in_cell(name: str, cell: str) -> str:
     """A data frame with a gap in its ids writes 7 as 7.0, and a spreadsheet writes long ones as 1.2E+18."""
     if "." not in cell and "+" not in cell:
         return cell
+    if _SHORTENED.fullmatch(cell):
+        return f"{float(cell):.0f}"
     if _ROUNDED.fullmatch(cell):
         raise _rounded(name, cell)
     return found[1] if (found := _WITH_POINT.fullmatch(cell)) else cell

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 class Schema:
     """A header names one of `marks`, and none of `fields` twice.
 
-    A table that lacks a field may hold it under one of its `other_names`. Spaces around the cells of
-    `trimmed` mean nothing. A JSON object with a list under one of `lists` stands for that list's items.
-    With `plain`, a line of plain text is a record's `text`.
+    A table that lacks a field may hold it under one of its `other_names`. In the cells of `trimmed`, outer
+    spaces and a gap such as `NA` mean nothing. A JSON object with a list under one of `lists` stands for
+    that list's items. With `plain`, a line of plain text is a record's `text`.
     """
 
     marks: tuple[str, ...]

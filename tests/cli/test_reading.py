@@ -89,6 +89,12 @@ def test_submit_takes_the_options(saved):
     assert json.loads(result.stdout)["stored"] == 2
 
 
+def test_a_replay_does_not_read_a_record_by_other_keys(saved):
+    rows = saved("rows.jsonl", '{"id": "shard", "key": "a", "text": "Hi", "reach": 5, "views": "lots"}')
+    fnd("submit", rows, "--column", "id=key", "--column", "reach=views")
+    assert json.loads(fnd("dead-letters", "replay", "--all").stdout)["dead_letters"] == 1
+
+
 def test_mastodon_without_its_mapping_gets_a_warning(saved):
     result = fnd("submit", saved("status.json", '{"id": "1", "content": "<p>Hi</p>", "spoiler_text": ""}'))
     assert "--mapping mastodon" in result.stderr

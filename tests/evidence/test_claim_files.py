@@ -8,6 +8,7 @@ from fnd.errors import InputError
 from fnd.evidence.claim import Claim
 from fnd.evidence.claim_fields import claim_from_review, claim_from_row, is_published_on
 from fnd.evidence.claim_files import read_claims
+from tests.saved_files import reading
 
 
 def review(number=0, **changes):
@@ -27,14 +28,7 @@ def feed(reviews):
     return {"@type": "DataFeed", "dataFeedElement": [*items, {"@type": "DataFeedItem", "item": None}]}
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(content):
-        path = tmp_path / "claims"
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return list(read_claims(path))
-
-    return read
+read = reading(read_claims, "claims")
 
 
 def test_a_review_becomes_a_claim_with_a_lasting_id():

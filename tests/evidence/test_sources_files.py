@@ -4,15 +4,9 @@ from fnd.errors import InputError
 from fnd.evidence.source_rating import SourceRating
 from fnd.evidence.sources.rating_files import read_ratings
 from fnd.posts.post import Rejected
+from tests.saved_files import reading
 
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content):
-        (tmp_path / "mine.csv").write_text(content, "utf-8")
-        return list(read_ratings(tmp_path / "mine.csv"))
-
-    return read
+read = reading(read_ratings, "mine.csv")
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from fnd.errors import InputError, InvalidPostError
 from fnd.posts.files import read_posts
 from fnd.posts.parsing import parse_message, parse_post
 from fnd.posts.post import Post, Rejected
+from tests.saved_files import reading
 
 RECORDS = [{"id": "a", "text": 'One, "two"\nthree', "reach": 5}, {"id": "b", "text": "Ünï 😀"}]
 POSTS = [Post("a", text='One, "two"\nthree', reach=5), Post("b", text="Ünï 😀")]
@@ -30,14 +31,7 @@ FORMS = {
 }
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(content):
-        path = tmp_path / "posts"
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return list(read_posts(path))
-
-    return read
+read = reading(read_posts, "posts")
 
 
 @pytest.mark.parametrize("form", FORMS)

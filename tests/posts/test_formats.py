@@ -15,20 +15,14 @@ import pytest
 from fnd.errors import InputError
 from fnd.posts.files import read_posts
 from fnd.posts.json_texts import items_under
-from fnd.posts.layout import Layout
 from fnd.posts.post import LONGEST_RECORD, Post, Share
+from tests.saved_files import reading
 
 MARCH = datetime(2024, 3, 15, 10, 30, tzinfo=UTC)
 HELLO = [Post("7", text="Hello, you", published_at=MARCH, reach=12500)]
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(content, name="posts", **layout):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return list(read_posts(tmp_path / name, Layout(**layout)))
-
-    return read
+read = reading(read_posts, "posts")
 
 
 def workbook(hidden=(), **sheets):
@@ -102,6 +96,7 @@ def test_words_for_no_value(read, cell):
         ("reach", "about 5"),
         ("reach", "12.000"),
         ("reach", "1.5"),
+        ("reach", "0.500"),
         ("deleted", "maybe"),
         ("id", "1.23457E+18"),
     ],
@@ -118,11 +113,61 @@ def test_links_as_pandas_writes_them(read):
 @pytest.mark.parametrize("heading", ["published_at", "date"])
 def test_the_order_of_day_and_month_is_the_users_to_say(read, heading):
     content = f"text,{heading}\nx,01/02/2024\ny,03/15/2024\nz,2024-01-02\n"
-    assert "--dates day-first" in read(content)[0].cause
     assert [post.published_at.month for post in read(content, day_first=False)] == [1, 3, 1]
     first, misfit, iso = read(content, day_first=True)
     assert (first.published_at.month, iso.published_at.month) == (2, 1)
     assert "does not fit --dates day-first" in misfit.cause
+
+
+def test_an_ambiguous_date_costs_a_post_only_under_published_at(read):
+    notes, rows = [], "\nx,01/02/2024\ny,01/03/2024\n"
+    assert "--dates day-first" in read("text,published_at" + rows)[0].cause
+    assert read("text,date" + rows, note=notes.append) == [Post("1", text="x"), Post("2", text="y")]
+    assert ["--dates day-first" in note for note in notes] == [True]
+
+
+def test_of_two_other_names_the_first_listed_is_read_with_a_word(read):
+    notes = []
+    posts = read("body,content,created_at,date\nno,a,2020-01-01,2024-03-15 10:30\nb,,,\n", note=notes.append)
+    assert posts == [Post("1", text="a", published_at=MARCH), Post("2", text="b")]
+    assert [note.split()[-1] for note in notes] == ["text=body", "published_at=created_at"]
+
+
+def test_a_table_as_r_writes_it(read):
+    content = '"","id","text","url","author_id","links","shares"\n"1",1e+05,"a"\n"2",NA,"NA",NA,NA,NA,NA\n'
+    assert read(content) == [Post("100000", text="a"), Post("2", text="NA")]
+
+
+def test_sparks_backslashes_get_the_option_that_doubles_quotes(read):
+    assert "escape=" in read('id,text\n1,"say \\"hi\\" now"\n')[0].cause
+
+
+TEXTS = {
+    "caption word": ("a.csv", "Headlines\n\ntext,n\na,1\n", ["a"]),
+    "caption pair": ("a.csv", "Message,hello\nid,text\n1,a\n", ["a"]),
+    "no caption": ("a.csv", "text,by\na,x\n\nHeadline,y\n", ["a", "Headline"]),
+    "no rule": ("a.csv", "text,author\n---,\n", ["---"]),
+    "one dash": ("a.csv", "text,author\n-,-\n", ["-"]),
+    "no figures": ("a.csv", "id,text\n,Total\n", ["Total"]),
+    "own id": ("a.csv", "text,id\nTotal,2\n", ["Total"]),
+    "joined": ("a.csv", 'id,text\n1,a\n\ufeff"ID","Text"\n2,b\n', ["a", "b"]),
+    "long cell": ("a.txt", 'text,my n\n"a\nb\nc\nd",1\n', ["a\nb\nc\nd"]),
+    "spaced": ("a.txt", "n, text\n1, a\n2, b\n", ["a", "b"]),
+    "fields in prose": ("a.txt", "Hi\nTitle, text, all\nBye\n", ["Hi", "Title, text, all", "Bye"]),
+    "bracket": ("a", "[Video, photos] Look\nBye\n", ["[Video, photos] Look", "Bye"]),
+    "brace": ("a", "{sigh} Look\n{sigh}\nBye\n", ["{sigh} Look", "{sigh}", "Bye"]),
+}
+
+
+@pytest.mark.parametrize("case", TEXTS)
+def test_posts_are_told_from_what_stands_around_them(read, case):
+    name, content, texts = TEXTS[case]
+    assert [post.text for post in read(content, name)] == texts
+
+
+def test_long_cells_under_an_unknown_header_are_not_plain_text(read):
+    with pytest.raises(InputError, match="--column"):
+        read('id,words\n1,"a\nb\nc\nd\ne"\n')
 
 
 def test_a_column_taken_for_the_date_may_hold_something_else(read):
@@ -130,7 +175,7 @@ def test_a_column_taken_for_the_date_may_hold_something_else(read):
 
 
 AMBIGUOUS = {
-    "two texts": ("tweet,content\nno,yes\n", "--column text=tweet", {"columns": {"text": "Content"}}),
+    "two tweets": ("tweet,tweet\nno,yes\n", "--column text=1", {"columns": {"text": "2"}}),
     "twice": ("text,text\nno,yes\n", "--column text=1", {"columns": {"text": "2"}}),
     "unknown": ("n,Words\n5,yes\n", "--column text=HEADING", {"columns": {"text": "words"}}),
     "no header": ("5\tyes\t0\n", "--header", {"header": ("n", "text")}),
@@ -176,9 +221,12 @@ def test_plain_text_is_a_post_a_line(read):
         read(lines[0], "posts.csv")
 
 
-def test_lines_above_a_doubtful_header_are_not_dropped_in_silence(read):
+@pytest.mark.parametrize(
+    ("name", "above"), [("a", "Hello you\nMessage"), ("a", "Content, they say"), ("a.txt", "Message")]
+)
+def test_a_doubtful_header_is_not_taken_in_silence(read, name, above):
     notes = []
-    assert read("Hello you\nMessage\nBye\n", note=notes.append) == [Post("1", text="Bye")]
+    assert read(f"{above}\nBye\n", name, note=notes.append) == [Post("1", text="Bye")]
     assert "--plain" in notes[0]
 
 

@@ -1,6 +1,5 @@
 """Which column holds which field."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,6 +11,8 @@ from fnd.posts.parsing import field_name
 
 _UNNAMED = "_"
 _IDS = ("id", "author_id")
+# As R, spreadsheets and databases write a gap. Taken for an id or a url, it would merge posts.
+_GAPS = frozenset({"NA", "N/A", "#N/A", "NULL", "NaN", "\\N"})
 
 
 class Columns:
@@ -23,14 +24,15 @@ class Columns:
         chosen = {field: _place(field, heading, names) for field, heading in layout.columns.items()}
         displaced = _displaced(schema, layout)
         self.names = [_UNNAMED if name in displaced else name for name in names]
-        _check_once(self.names, schema)
+        for name in schema.fields:
+            _check_once(self.names, name, name)
         guessed = _guessed(self.names, schema, layout)
         self.copies = [(field, place) for field, place in (chosen | guessed).items() if place is not None]
         present = {*self.names, *(field for field, _ in self.copies)}
         self.used = present.intersection(schema.fields)
         self.ids = [name for name in _IDS if name in present]
         self.trimmed = [name for name in schema.trimmed if name in present]
-        self.guessed_date = "published_at" in guessed
+        self.guessed_date, self.has_warned = "published_at" in guessed, False
 
     def value(self, cells: Sequence[Any]) -> dict[str, Any]:
         """Raises InvalidPostError."""
@@ -39,7 +41,7 @@ class Columns:
             value[field] = cells[place] if place < len(cells) else None
         for name in self.trimmed:
             if type(cell := value.get(name)) is str:
-                value[name] = cell.strip()
+                value[name] = "" if cell.strip() in _GAPS else cell.strip()
         for name in self.ids:
             if type(cell := value.get(name)) is str:
                 value[name] = id_in_cell(name, cell)
@@ -52,9 +54,14 @@ class Columns:
         try:
             return parse_date(cell, self.layout.day_first).isoformat() if cell else None
         except AmbiguousDateError as error:
-            raise InvalidPostError(f"`published_at`: {error}") from None
+            if self.layout.day_first is not None:
+                raise InvalidPostError(f"`published_at`: {error}") from None
+            if not self.has_warned:
+                self.layout.note(f"posts are kept without dates such as this one: {error}")
+            self.has_warned = True
         except ValueError:
-            return None
+            pass
+        return None
 
 
 def chosen_keys(value: Any, schema: Schema, layout: Layout) -> Any:
@@ -96,27 +103,23 @@ def _place(field: str, heading: str, names: list[str]) -> int | None:
     raise InputError(f"--column {field}: {heading!r} is not one column of: {str(names)[1:-1][:500]}")
 
 
-def _check_once(names: list[str], schema: Schema) -> None:
-    for name, times in Counter(names).items():
-        if times > 1 and name and name in schema.fields:
-            raise InputError(
-                f"the header names `{name}` twice; choose by number, "
-                f"as in --column {name}={names.index(name) + 1}"
-            )
+def _check_once(names: list[str], name: str, field: str) -> None:
+    if name and names.count(name) > 1:
+        raise InputError(
+            f"the header names `{name}` twice; choose by number, "
+            f"as in --column {field}={names.index(name) + 1}"
+        )
 
 
 def _guessed(names: list[str], schema: Schema, layout: Layout) -> dict[str, int]:
+    """Of several other names for a field, the one that the schema lists first."""
     guessed = {}
     for field, others in schema.other_names.items():
-        if field in names or field in layout.columns:
+        found = [name for name in others if name in names]
+        if field in names or field in layout.columns or not found:
             continue
-        places = [place for place, name in enumerate(names) if name in others]
-        if len(places) > 1:
-            first, second = (names[place] for place in places[:2])
-            choice = first if first != second else places[0] + 1
-            raise InputError(
-                f"`{first}` and `{second}` could both be `{field}`; choose, as in --column {field}={choice}"
-            )
-        if places:
-            guessed[field] = places[0]
+        _check_once(names, found[0], field)
+        guessed[field] = names.index(found[0])
+        if found[1:]:
+            layout.note(f"`{found[0]}` is read as `{field}`; for another, give --column {field}={found[1]}")
     return guessed

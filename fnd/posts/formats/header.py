@@ -23,16 +23,19 @@ def _names_of(fields: Iterable[str], schema: Schema, layout: Layout) -> set[str]
 
 
 def header_place(rows: list[list[str]], schema: Schema, layout: Layout) -> int | None:
-    """The first row that names a mark, unless it is an export's `Title,Monthly report` above the table."""
+    """The first row that names a mark, unless it is a caption: `Headlines`, or `Title,Monthly report`."""
     marks, known = _names_of(schema.marks, schema, layout), known_names(schema, layout)
     names = [[field_name(cell) for cell in row if cell.strip()] for row in rows]
-    places = [place for place, row in enumerate(names) if not marks.isdisjoint(row)]
-    if len(places) > 1:
-        first, second = names[places[0]], names[places[1]]
-        is_caption = first[0] == "title" and len(first) == 2 and first[1] not in known
-        if is_caption and (not names[places[1] - 1] or len(known.intersection(second)) > 1):
-            return places[1]
-    return places[0] if places else None
+    places = (place for place, row in enumerate(names) if not marks.isdisjoint(row))
+    first = next(places, None)
+    if first is None or len(names[first]) > 2 or not known.isdisjoint(names[first][1:]):
+        return first
+    for place in places:
+        stands_apart = place > first + 1 and not any(names[first + 1 : place]) and len(names[place]) > 1
+        if stands_apart or len(known.intersection(names[place])) > 1:
+            layout.note(f"`{names[first][0][:40]}` is taken for a caption, since a header follows it")
+            return place
+    return first
 
 
 def no_header(schema: Schema, may_be_plain: bool = False) -> InputError:

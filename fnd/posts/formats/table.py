@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, time
 from decimal import Decimal
+from itertools import zip_longest
+from operator import eq
 from typing import Any
 
 from fnd.errors import InputError, InvalidPostError
@@ -33,14 +35,15 @@ class BadCell:
 def table_records(rows: Iterable[Row], columns: Columns) -> Iterator[Record]:
     """Dashes under the header, a header that joined files repeat, and final totals are no records."""
     number, total, is_wide = 0, None, len(columns.headings) > 1
+    headings = [_bare(heading) for heading in columns.headings]
     for raw, cells in rows:
-        if is_wide and (cells == columns.headings or (number == 0 and _is_rule(cells))):
+        if is_wide and (_repeats(cells, headings) or (number == 0 and _is_rule(cells, headings))):
             continue
         if total:
             yield total
         number += 1
         record = _record(number, raw, cells, columns)
-        total = record if is_wide and _is_total(cells) else None
+        total = record if is_wide and _is_total(cells, record) else None
         if not total:
             yield record
     if total:
@@ -67,15 +70,30 @@ def _sound(name: str, cell: Any, columns: Columns) -> Any:
     return None
 
 
-def _is_rule(cells: list[Any] | str) -> bool:
-    return all(cell is None or (type(cell) is str and not cell.strip(" -:")) for cell in cells)
+def _bare(cell: Any) -> str:
+    """A joined file brings its own byte-order mark, which also keeps the quotes after it from counting."""
+    return cell[:200].strip('\ufeff" ').lower() if type(cell) is str else ""
 
 
-def _is_total(cells: list[Any] | str) -> bool:
+def _repeats(cells: list[Any] | str, headings: list[str]) -> bool:
+    return len(cells) == len(headings) and all(map(eq, map(_bare, cells), headings))
+
+
+def _is_rule(cells: list[Any] | str, headings: list[str]) -> bool:
+    """A post may be `-`, or `---` beside an empty cell."""
+    under = [str(cell) for cell, heading in zip_longest(cells, headings) if cell or heading]
+    return all("-" in cell and not cell.strip(" -:") for cell in under) and "--" in " ".join(under)
+
+
+def _is_total(cells: list[Any] | str, record: Record) -> bool:
+    """The word, and then figures alone. A row with an id or a label of its own is a post."""
     first = next(filter(None, cells), None)
     if type(first) is not str or first[:20].strip(" :").lower() not in _TOTALS:
         return False
-    return all(cell is first or type(cell) is not str or _FIGURE.fullmatch(cell) for cell in cells)
+    figures = [cell for cell in cells if cell is not first and cell not in (None, "")]
+    if not figures or any((record.value or {}).get(name) in figures for name in ("id", "label")):
+        return False
+    return all(type(cell) is not str or _FIGURE.fullmatch(cell) for cell in figures)
 
 
 def json_value(cell: Any) -> Any:

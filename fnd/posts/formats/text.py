@@ -23,6 +23,7 @@ _ONE_COLUMN = "\x1f"  # no one types it, so commas in such a table need no quote
 _NEVER_PLAIN = (".csv", ".tsv", ".json", ".jsonl", ".ndjson")
 # Prose has a space after a comma, except within a number.
 _BETWEEN_CELLS = re.compile(r'\S\t|[;|]\S|,(?!\s|\d{3}\b|["”](?:\s|$)|$)')
+_JSON_SIGNS = re.compile(r"""\{\s*+(?:["'}]|\w++\s*+:)|\A\s*+(?:\[\s*?\n|\[.*\]\s*+\Z)""", re.DOTALL)
 _UNDECODED = re.compile("[\ud800-\udfff]")
 _NOT_UTF_8 = "not UTF-8 text; save it as UTF-8, or give --encoding, such as cp1252 or utf-16"
 
@@ -45,24 +46,23 @@ def _records(rest: Iterator[str], suffix: str, schema: Schema, layout: Layout) -
     head = _head(rest)
     if not head or layout.plain:
         return _plain_records(chain(head, rest))
-    if (texts := json_texts(head, rest, schema.lists)) is not None:
+    starts = [line[:MAX_POST_BYTES] for line in head]
+    is_prose = suffix not in _NEVER_PLAIN and _is_prose(starts)
+    # A sentence may begin with `[Video]` or `{sigh}`.
+    may_be_json = not (is_prose and schema.plain) or _JSON_SIGNS.search("".join(starts))
+    if may_be_json and (texts := json_texts(head, rest, schema.lists)) is not None:
         return _json_records(texts, schema, layout)
     lines = whole_lines(chain(head, rest))
-    starts = [line[:MAX_POST_BYTES] for line in head]
     csv.field_size_limit(LONGEST_RECORD)
     if layout.header:
         dialect, width = _headless_dialect(starts, len(layout.header))
         return _table(lines, [*layout.header, *[""] * (width - len(layout.header))], dialect, schema, layout)
     known = known_names(schema, layout)
     splits = [_split(line, known) for line in starts]
-    is_prose = suffix not in _NEVER_PLAIN and _is_prose(starts)
     place = header_place([cells for cells, _ in splits], schema, layout)
-    if place is not None and is_prose and not _stands_out(splits[place][0], place, known):
-        if suffix == ".txt":
-            place = None
-        elif place and schema.plain:
-            layout.note(f"line {place + 1} is taken for a header; if each line is a post, give --plain")
-    if any(map(is_json_line, head[:place])):
+    if place is not None and is_prose and schema.plain:
+        place = _among_sentences(place, starts, splits[place][1].mark, suffix, layout)
+    if may_be_json and any(map(is_json_line, head[:place])):
         return _json_records(line_texts(lines, schema.lists), schema, layout)
     if place is not None:
         return _table(whole_lines(chain(head[place + 1 :], rest)), *splits[place], schema, layout)
@@ -84,13 +84,24 @@ def _head(lines: Iterator[str]) -> list[str]:
 
 
 def _is_prose(head: list[str]) -> bool:
+    """Cells of several lines read as sentences too, but `id,words` above them does not."""
     lines = [line for line in head if not line.isspace()]
-    return 2 * sum(bool(_BETWEEN_CELLS.search(line)) for line in lines) < len(lines)
+    has_cells = [bool(_BETWEEN_CELLS.search(line)) for line in lines]
+    return 2 * sum(has_cells) < len(lines) and not (has_cells[0] and " " not in lines[0])
 
 
-def _stands_out(cells: list[str], place: int, known: set[str]) -> bool:
-    """Among sentences, a word such as "Statement" does not make a header."""
-    return (place == 0 and len(cells) == 1) or len(known.intersection(map(field_name, cells))) > 1
+def _among_sentences(place: int, head: list[str], mark: str, suffix: str, layout: Layout) -> int | None:
+    """A word such as "Statement" does not make a header, unless it heads the file or rows as wide."""
+    header, *below = (line for line in head[place:] if not line.isspace())
+    fitting = sum(line.count(mark) >= header.count(mark) > 0 for line in below)
+    if _BETWEEN_CELLS.search(header):
+        return place
+    is_likely = 2 * fitting > len(below) if mark in header else place == 0
+    if suffix == ".txt" and not (is_likely or layout.columns):
+        return None
+    if suffix == ".txt" or not is_likely:
+        layout.note(f"line {place + 1} is taken for a header; if each line is a post, give --plain")
+    return place
 
 
 def _split(line: str, known: set[str]) -> tuple[list[str], Dialect]:
@@ -142,7 +153,11 @@ def _json_records(texts: Iterator[str], schema: Schema, layout: Layout) -> Itera
             raw = _raw(text)
             try:
                 value = decode_json(raw)
-                yield Record(row, raw, chosen_keys(value, schema, layout) if layout.columns else value)
+                if layout.columns:
+                    # In a list it is no post, so a dead letter's replay cannot read it by the wrong keys.
+                    raw = b"[%b]" % raw
+                    value = chosen_keys(value, schema, layout)
+                yield Record(row, raw, value)
             except InvalidPostError as error:
                 yield Record(row, raw, fault=_NOT_UTF_8 if _is_undecoded(text) else str(error))
     except InputError as error:
@@ -164,6 +179,8 @@ def _rows(lines: Iterator[str], width: int, dialect: Dialect) -> Iterator[Row]:
             yield raw, _NOT_UTF_8
         elif cells is None:
             fault = "a quoted cell is not closed, or holds a quote that is not doubled"
+            if '\\"' in text:
+                fault += "; in Spark, write with the option escape='\"'"
             length = len(raw.splitlines())
             yield raw, f"{fault} ({length} lines)" if length > 1 else fault
         elif len(cells) > width and any(map(str.strip, cells[width:])):
