@@ -52,7 +52,8 @@ def open_consumer(settings: Settings, topics: str | list[str], group: str | None
 
 
 def list_topics(settings: Settings) -> set[str]:
-    with explained(settings), closing(KafkaConsumer(**_connection(settings))) as consumer:
+    options = {"enable_auto_commit": False, **_connection(settings)}  # or it warns, at every probe
+    with explained(settings), closing(KafkaConsumer(**options)) as consumer:
         return set(consumer.topics())
 
 

@@ -17,6 +17,7 @@ from fnd.monitoring.checks import Check
 from fnd.settings import Settings
 from workers import health
 from workers.health import Health
+from workers.kafka_clients import list_topics
 from workers.monitor import start_monitor
 
 PLANTED = "Xylographer"
@@ -126,3 +127,8 @@ def test_a_stalled_loop_is_unhealthy_unless_a_service_is_down(monkeypatch):
     stalled.beat()
     waiting.beat()
     assert (stalled.alive(), waiting.alive(), waiting.obstacles()) == (False, True, ["redis"])
+
+
+def test_asking_whether_kafka_answers_logs_nothing(box, caplog):
+    assert box.settings.kafka_verdicts_topic in list_topics(box.settings)
+    assert [each.message for each in caplog.records if each.name.startswith("kafka")] == []
