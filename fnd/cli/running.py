@@ -30,10 +30,6 @@ def run(app: Callable[[], object]) -> None:
     except Finished:
         sys.stderr.flush()
         os._exit(0)
-    except BrokenPipeError:
-        # Python flushes standard output again at exit, and would complain then.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(141)
     except (FndError, OSError) as error:
         _fail(str(error))
     except Exception as error:

@@ -2,14 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from functools import lru_cache
 
 # The combining marks that belong to no one script.
 MARK = r"[\u0300-\u036f\u0483-\u0489\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff\ufe20-\ufe2f]"
 
 _INVISIBLE = re.compile(
-    rf"{MARK}|[\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\ufe00-\ufe0f\ufffc\ufffd\U000e0000-\U000e0fff]"
+    rf"{MARK}|[\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\ufe00-\ufe0f\ufffc\U000e0000-\U000e0fff]"
 )
 # NFKC would turn the sigmas that look like a c into ones that don't.
 _TYPOGRAPHY = str.maketrans("‘’‛ʼ´“”„‟«»‐‑ϲϹ", '\'\'\'\'\'""""""--сС')
@@ -18,7 +17,7 @@ _STYLED_NAME = re.compile(
 )
 _CIRCLED_DIGITS = "⓿❶❷❸❹❺❻❼❽❾🄌➊➋➌➍➎➏➐➑➒🄋➀➁➂➃➄➅➆➇➈"
 _CASELESS = re.compile("[\u1d00-\u1d22ʙɢʜɪʟɴʀʏꜰꜱ\U0001f110-\U0001f189]")
-_MIXED_CASE = re.compile(r"(?<![A-Za-z])[A-Z]*+[a-z]++[A-Z][A-Za-z]*")
+_MOST_HONEST_STRAYS = 2  # letters with a mark that makes no letter, such as a statistician's mean
 _LATIN_VARIANT = re.compile(r"LATIN (?:\w+ )*?([A-Z])(?: WITH .*)?")
 _ACCENTED = re.compile("[\u00c0-\u02af\u1d00-\u1eff\u2c60-\u2c7f\ua720-\ua7ff\uab30-\uab6f]")
 
@@ -45,18 +44,17 @@ def _visible(character: str) -> str:
     return "" if unicodedata.category(character) in ("Cf", "Cc", "Cs") else character
 
 
+def in_case_after(previous: str, characters: str, folded: str) -> str:
+    """Some styles have only capitals, and "b🅰llots" is one word."""
+    return folded.lower() if previous.islower() and _CASELESS.match(characters) else folded
+
+
 def restore_words(text: str, folded: set[str]) -> str:
     """Mends, keeping the length, what folding these characters one by one has left in `text`."""
-    if _has_stray_marks(folded):  # then the marks that happened to make letters are no accents either
-        text = unaccented(text)
-    if _CASELESS.search("".join(folded)):  # "b🅰llots" is one word; small capitals borrow their q
-        text = _MIXED_CASE.sub(lambda word: word[0].lower(), text.replace("ǫ", "q"))
-    return text
-
-
-def _has_stray_marks(folded: Iterable[str]) -> bool:
     on_letters = (each for each in folded if each[0].isascii() and each[0].isalpha())
-    return any(len(unicodedata.normalize("NFC", each)) > 1 for each in on_letters)
+    if sum(len(unicodedata.normalize("NFC", each)) > 1 for each in on_letters) > _MOST_HONEST_STRAYS:
+        text = unaccented(text)  # the marks that happened to make letters are no accents either
+    return text.replace("ǫ", "q") if _CASELESS.search("".join(folded)) else text  # small capitals borrow it
 
 
 def unaccented(text: str) -> str:

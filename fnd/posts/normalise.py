@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from fnd.posts.entities import unescaped
 from fnd.posts.homoglyphs import unmix_scripts
-from fnd.posts.letters import MARK, fold_letters, restore_words
+from fnd.posts.letters import MARK, fold_letters, in_case_after, restore_words
 
 LINK = r"(?:(?i:https?://)|\b(?:(?i:www\.)|pic\.twitter\.com/))[^\s<>\"“”]+"
 
@@ -101,7 +101,9 @@ def normalise(original: str) -> Normalised:
             found = (unescaped(f"&{match['name']}") or "\ufffd") if kind == "entity" else found
             # Another script's mark on a Latin letter is decoration.
             stray = last.isascii() and last.isalnum() and category(found[0]) == "Mn"
-            plain = "" if stray else fold_letters(found)
+            # What was a NUL must not split a word. Elsewhere it stands for something lost.
+            splits = found == "\ufffd" and last.strip() and original[end : end + 1].strip()
+            plain = "" if stray or splits else in_case_after(last, found, fold_letters(found))
             folded.add(found)
         if len(plain) != end - start:
             edits.append((start + shift, start + shift + len(plain), start, end))

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from fnd.evidence.matching.amounts import ANY_SCALE, SCALES, VALUES, in_figures, value_of
+from fnd.evidence.matching.amounts import AMOUNT, SCALES, VALUES, value_of
 from fnd.evidence.matching.segments import Range
 from fnd.evidence.matching.words import ARTICLES, NEGATIONS, WORD, plain, stem, stems
 from fnd.posts.normalise import normalise
@@ -60,27 +60,23 @@ def words_in(text: str, start: int, end: int) -> list[Word]:
     return [word for word in found if word.plain not in ARTICLES]
 
 
-def _with_amounts(words: list[Word]) -> list[Word]:
-    """Each amount as one word, in figures, however it was written."""
+def with_amounts(text: str, words: list[Word]) -> list[Word]:
+    """Each amount as one word, in figures, however `text` has it."""
     joined: list[Word] = []
     for word in words:
-        scales = word.plain in ANY_SCALE and joined and word.start - joined[-1].end <= 1
-        if scales and (count := value_of(joined[-1].plain)) is not None:
-            joined[-1] = _amount(count * ANY_SCALE[word.plain], joined[-1].start, word.end)
-        else:
-            joined.append(_amount(VALUES[word.plain], word.start, word.end) if word.plain in VALUES else word)
+        if joined and word.start < joined[-1].end:
+            continue
+        if (amount := AMOUNT.match(text, word.start)) and amount[0][-1].isalpha():
+            figures = value_of(amount[0])
+            word = Word(figures, figures, figures, *amount.span())
+        joined.append(word)
     return joined
-
-
-def _amount(value: float, start: int, end: int) -> Word:
-    figures = in_figures(value)
-    return Word(figures, figures, figures, start, end)
 
 
 @lru_cache(maxsize=4096)
 def _claim_words(claim: str) -> list[Word]:
     text = normalise(claim).text
-    return _with_amounts(words_in(text, 0, len(text)))
+    return with_amounts(text, words_in(text, 0, len(text)))
 
 
 @lru_cache(maxsize=4096)
@@ -98,14 +94,16 @@ def align(claim: str, text: str, segment: Range) -> Alignment | None:
     whole = segment == (0, len(text))
     reach = 2 * len(claim)
     nearby = words if whole else words_in(text, max(0, segment[0] - reach), segment[1] + reach)
-    if copy := _find_copy(wanted, _with_amounts(nearby), segment):
+    if copy := _find_copy(wanted, with_amounts(text, nearby), segment):
         return Alignment(*copy, coverage=1.0, copy=True)
     first, last = _densest(words, subjects)
     inside = words[first:last]
     coverage = len(subjects & {word.stem for word in inside}) / len(subjects)
     # A changed word at either end of the claim lies just outside what matches.
-    change = _change(wanted, _with_amounts(inside), _with_amounts(words[max(0, first - 2) : last + 2]))
-    return Alignment(inside[0].start, inside[-1].end, coverage, change=change)
+    start, end, joined = inside[0].start, inside[-1].end, with_amounts(text, words)
+    first, last = sum(word.end <= start for word in joined), sum(word.start < end for word in joined)
+    change = _change(wanted, joined[first:last], joined[max(0, first - 2) : last + 2])
+    return Alignment(start, end, coverage, change=change)
 
 
 def _find_copy(wanted: list[Word], words: list[Word], segment: Range) -> Range | None:

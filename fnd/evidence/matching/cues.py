@@ -31,7 +31,11 @@ _DENIAL_AFTER = re.compile(rf"\W{{0,6}}?{_DENIAL}", re.IGNORECASE)
 _AUTHORITY = (
     r"(?:the |our |your |big |mainstream |official |so-called ){0,2}"
     r"(?:chemo(?:therapy)?|pharma|vaccines?|doctors|hospitals|experts|scientists|officials|authorities"
-    r"|governments?|politicians|media|msm|elections?|pandemic|narrative|establishment|elites|cdc|fda|nasa)"
+    r"|governments?|politicians|media|msm|elections?|pandemic|establishment|elites|cdc|fda|nasa)"
+)
+_DEAR_ONE = (
+    r"(?:best |own )?(?:m[ou]m|mother|dad|father|grand\w{2,6}|nan|aunt|uncle|sister|brother|cousin"
+    r"|wife|husband|friend|neighbou?r|family|doctor|nurse)"
 )
 # A hoax's spreaders use a doubter's words too: against those who would deny it, and to vouch for it.
 _BACKING = re.compile(
@@ -39,7 +43,7 @@ _BACKING = re.compile(
     r"(?:(?:is|are|was|were) (?:all |just )?(?:(?:an? )?(?:total |big |huge |complete )?"
     r"(?:scam|fraud|hoax|lie|liar)s?|lying)|(?:have |has )?(?:been lying|lied))(?: to (?:you|us))?"
     r"(?:[.!]+|,? and\b|\Z)"
-    r"|\b(?:my|our) (?:\w+ ){1,2}swears? by (?:it|this)(?:[:.!]+|\Z)"
+    rf"|\b(?:my|our) {_DEAR_ONE}s? swears? by (?:it|this)(?:[:.!]+|\Z)"
     r"|\A(?:an? |new )?miracle(?: cure| remedy)?(?:[:!]+|\Z)",
     re.IGNORECASE,
 )

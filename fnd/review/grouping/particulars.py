@@ -6,13 +6,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from fnd.evidence.matching.alignment import Word, words_in
-from fnd.evidence.matching.amounts import SCALES, value_of
+from fnd.evidence.matching.alignment import Word, with_amounts, words_in
 from fnd.evidence.matching.words import NEGATIONS, stems
 
 _DENIALS = NEGATIONS - {"without"}
 _NAME_LETTERS = 4  # so that Canada is Canadian
-_SCALES = SCALES | {"dozen": 12, "k": 10**3}
 _RUNS_ON = re.compile(r"[\w,%'] \Z")
 _NATION = re.compile(r"\w{2,}(?:ians?|[bcm]ans?|[nmu]ese|[tnr]ish|eli)")
 _IN_A_NAME = re.compile(r"(?:[^\W\d]-?|[#@]\w*)\Z")
@@ -41,7 +39,7 @@ class Particulars(NamedTuple):
 
     names: frozenset[str]
     capitalised: frozenset[str]
-    numbers: frozenset[float]
+    numbers: frozenset[str]
     words: frozenset[str]
     denials: int
     poles: frozenset[int]
@@ -73,19 +71,15 @@ def _short(words: Sequence[Word]) -> frozenset[str]:
     return frozenset(word.key[:_NAME_LETTERS] for word in words)
 
 
-def _numbers(text: str, words: Sequence[Word]) -> frozenset[float]:
-    values: list[float] = []
-    after_number = False
-    for word in words:
-        value = None if word.plain in ("zero", "one") else value_of(word.plain)  # seldom meant as numbers
-        if _IN_A_NAME.search(text[max(0, word.start - 20) : word.start]) and word.plain.isdigit():
-            value = None  # COVID-19
-        if word.plain in _SCALES and after_number:
-            values[-1] *= _SCALES[word.plain]
-        elif value is not None:
-            values.append(value)
-        after_number = value is not None
-    return frozenset(values)
+def _numbers(text: str, words: Sequence[Word]) -> frozenset[str]:
+    meant = [word for word in words if not _is_no_count(text, word)]
+    counts = (word for word in with_amounts(text, meant) if word.plain[0].isdecimal())
+    return frozenset(word.plain for word in counts if text[word.start : word.end].lower() != "one")
+
+
+def _is_no_count(text: str, word: Word) -> bool:
+    """As in COVID-19."""
+    return word.plain.isdigit() and bool(_IN_A_NAME.search(text[max(0, word.start - 20) : word.start]))
 
 
 def differ(one: Particulars, other: Particulars) -> bool:
@@ -111,6 +105,6 @@ def strays(new: Particulars, known: Sequence[Particulars]) -> bool:
     )
 
 
-def _usual(sets: Sequence[frozenset[str] | frozenset[float]]) -> set[object]:
-    counts = Counter[object](item for each in sets for item in each)
+def _usual(sets: Sequence[frozenset[str]]) -> set[str]:
+    counts = Counter(item for each in sets for item in each)
     return {item for item, count in counts.items() if 2 * count >= sum(map(bool, sets))}
