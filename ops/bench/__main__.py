@@ -50,8 +50,11 @@ def main(data: Path) -> None:
     usual = baseline.measure(posts[:_BASELINE_POSTS])
     report("Kafka to Kafka, the usual way", usual)
     with running_stream(data, posts) as stream:
+        before = stream.stored_bytes()
         rate = stream.rate(posts)
+        size = (stream.stored_bytes() - before) / len(posts)
         report("Kafka to Postgres to Kafka", rate, f"{rate / usual:.1f}x the usual way")
+        print(f"{'Postgres grew by':<36}{size:>7,.0f} bytes a post", flush=True)
         seconds = stream.latencies(list(spliced(posts, _STEADY_POSTS, "steady")), rate / 2)
         median, slow = np.percentile(seconds, [50, 99])
         print(f"{'at half that load':<36}median {median:.2f} s, 99% within {slow:.2f} s", flush=True)

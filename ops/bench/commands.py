@@ -14,7 +14,7 @@ _REPEATS = 7
 _SEARCHES = 2_000
 
 
-def main(data: Path, count: int = 100_000) -> None:
+def main(data: Path, count: int = 20_000) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         home, claims = Path(scratch), false_claims(data)
         run = partial(seconds_of, embedded(home))

@@ -28,7 +28,7 @@ def short_posts(data: Path) -> Posts:
 
 
 def tweets(data: Path) -> Posts:
-    """News, COVID-19 and everyday tweets, which no profiling has used."""
+    """News, COVID-19 and everyday tweets. The default bundle learnt from many, but no profiling used them."""
     found = [*rows(data, "pheme", "all"), *rows(data, "constraint", "train"), *rows(data, "chatter", "train")]
     return [{"text": row["text"]} for row in found]
 

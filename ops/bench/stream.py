@@ -90,6 +90,10 @@ class Stream:
         ingest.stop()
         return [published[post_id] - moment for post_id, moment in sent.items()]
 
+    def stored_bytes(self) -> int:
+        with self.box.database.snapshot() as connection:
+            return connection.scalar(select(func.pg_database_size(func.current_database())))
+
     def worker_memory(self) -> int:
         """Resident bytes of the largest process in the worker's pool."""
         children = children_of(self._worker.process.pid)
