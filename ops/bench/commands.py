@@ -17,7 +17,7 @@ _SEARCHES = 2_000
 def main(data: Path, count: int = 20_000) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         home, claims = Path(scratch), false_claims(data)
-        run = partial(seconds_of, embedded(home))
+        run = partial(seconds_of, embedded(home) | {"FND_RETENTION_DAYS": "30"})
 
         def report(name: str, *arguments: str | Path, repeats: int = 1) -> None:
             print(

@@ -35,7 +35,7 @@ def tweets(data: Path) -> Posts:
 
 def articles(data: Path) -> Posts:
     found = [*rows(data, "articles", "train"), *rows(data, "stance", "bodies-train")]
-    return [{"text": row["text"]} for row in found if len(row["text"]) > _ARTICLE_CHARACTERS]
+    return [{"text": row["text"]} for row in found if len(row.get("text", "")) > _ARTICLE_CHARACTERS]
 
 
 def spliced(posts: Posts, count: int, name: str) -> Iterator[dict[str, str]]:
