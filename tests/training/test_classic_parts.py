@@ -4,7 +4,6 @@ import gzip
 
 import numpy as np
 import pytest
-from gensim.models import FastText
 from lightgbm import LGBMClassifier
 from scipy import sparse
 from scipy.special import expit
@@ -87,12 +86,19 @@ def test_terms_are_scikit_learns(tfidf, library):
     np.testing.assert_allclose(shop.output(terms, "valid").toarray(), theirs.toarray(), atol=1e-6)
 
 
-def test_fasttext_gives_unknown_words_gensims_vectors():
-    theirs = FastText([["teapot", "чайник"]], vector_size=4, min_count=1, min_n=3, max_n=5, bucket=97).wv
-    shop, weights = workshop(), {"vectors": theirs.vectors, "groups": theirs.vectors_ngrams}
-    kind = shop.loaded(add_word_vectors(shop, "fasttext", PLAIN, theirs.index_to_key, weights))
-    words = ["teapot", "teapots", "чайники", "a"]
-    np.testing.assert_allclose(kind(rows_of(*words), []), theirs[words], atol=1e-6)
+@pytest.mark.parametrize(
+    ("word", "buckets"),  # from gensim 4.4's `ft_ngram_hashes`, for 3 to 5 letters and 97 buckets
+    [
+        ("teapots", [4, 10, 13, 19, 20, 33, 34, 35, 44, 47, 50, 53, 65, 66, 67, 82, 88, 92]),
+        ("чай", [1, 33, 60, 61, 65, 77]),
+        ("a", [70]),
+    ],
+)
+def test_an_unknown_word_gets_the_mean_of_fasttexts_buckets(word, buckets):
+    shop, groups = workshop(), np.eye(97, dtype=np.float32)
+    weights = {"vectors": np.ones((1, 97), np.float32), "groups": groups}
+    kind = shop.loaded(add_word_vectors(shop, "fasttext", PLAIN, ["teapot"], weights))
+    np.testing.assert_allclose(kind(rows_of(word, "teapot"), []), [groups[buckets].mean(axis=0), [1] * 97])
 
 
 @pytest.mark.parametrize("fit", [fit_terms, fit_word2vec, fit_fasttext, fit_doc2vec])

@@ -14,7 +14,7 @@ _STEPS = 12
 
 
 class Doc2Vec(WordVectors):
-    """gensim infers from a random start with random noise. Here the start is zero and the noise is fixed.
+    """Inference starts from zero, with fixed noise, so that a post always gets the same vector.
 
     The columns of `noise` are orthogonal, which gives each dimension a step that cannot overshoot.
     """

@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 from fnd.models.parts import Hardware, Matrix, Rows, Weights
 from fnd.models.words import Preprocessing, WordReader, places_of, unpack_words
 
-GROUP_SIZES = range(3, 6)
+_GROUP_SIZES = range(3, 6)
 
 
 @lru_cache(maxsize=1 << 14)
-def _group_hashes(word: str) -> tuple[int, ...]:
+def group_hashes(word: str) -> tuple[int, ...]:
     edged = f"<{word}>"
-    groups = (edged[i : i + size] for size in GROUP_SIZES for i in range(len(edged) - size + 1))
+    groups = (edged[i : i + size] for size in _GROUP_SIZES for i in range(len(edged) - size + 1))
     return tuple(map(_fasttext_hash, groups))
 
 
@@ -56,5 +56,5 @@ class WordVectors:
         known = self._vectors[[self._places[word] for word in words if word in self._places]]
         if self._groups is None:
             return known
-        unknown = (np.array(_group_hashes(word)) for word in words if word not in self._places)
+        unknown = (np.array(group_hashes(word)) for word in words if word not in self._places)
         return np.vstack([known, *(self._groups[each % len(self._groups)].mean(axis=0) for each in unknown)])

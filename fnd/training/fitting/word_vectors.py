@@ -1,51 +1,35 @@
-"""Learning word vectors from the training posts."""
+"""Learning word vectors from the training posts, by skip-gram."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from gensim.models import FastText, Word2Vec
 
-from fnd.models.kinds.word_vectors import GROUP_SIZES, WordVectors
+from fnd.models.kinds.word_vectors import WordVectors, group_hashes
 from fnd.models.parts import Weights
 from fnd.models.words import Preprocessing, pack_words
+from fnd.training.fitting.negative_sampling import Corpus
 from fnd.training.fitting.preprocessing import PLAIN, training_words
 from fnd.training.workshop import Workshop
 
-SIZE = 100
-_WORDS_READ = 1_500_000
-_MOST_EPOCHS = 30
-_MOST_WORDS = 50_000
-_SMALL_SET = 10_000
 _BUCKETS = 30_000
 
 
-def gensim_settings(texts: Sequence[Sequence[str]], seed: int) -> dict[str, Any]:
-    """A small set gets more passes, and keeps its rare words. With two workers the result would vary."""
-    words = sum(map(len, texts))
-    repeats = words > _SMALL_SET and len({word for text in texts for word in text}) < words
-    return {
-        "vector_size": SIZE,
-        "epochs": int(np.clip(_WORDS_READ // words, 2, _MOST_EPOCHS)),
-        "min_count": 2 if repeats else 1,
-        "max_final_vocab": _MOST_WORDS,
-        "seed": seed,
-        "workers": 1,
-    }
-
-
 def fit_word2vec(shop: Workshop, preprocessing: Preprocessing = PLAIN) -> str:
-    texts = training_words(shop, preprocessing)
-    learnt = Word2Vec(texts, sg=1, **gensim_settings(texts, shop.seed)).wv
-    return add_word_vectors(shop, "word2vec", preprocessing, learnt.index_to_key, {"vectors": learnt.vectors})
+    corpus = Corpus(training_words(shop, preprocessing), shop.seed)
+    rows = corpus.learn(corpus.neighbours(), [[place] for place in range(len(corpus.words))]).sources
+    return add_word_vectors(shop, "word2vec", preprocessing, corpus.words, {"vectors": rows})
 
 
 def fit_fasttext(shop: Workshop, preprocessing: Preprocessing = PLAIN) -> str:
-    texts = training_words(shop, preprocessing)
-    groups = {"min_n": GROUP_SIZES[0], "max_n": GROUP_SIZES[-1], "bucket": _BUCKETS}
-    learnt = FastText(texts, sg=1, **groups, **gensim_settings(texts, shop.seed)).wv
-    weights = {"vectors": learnt.vectors, "groups": learnt.vectors_ngrams}
-    return add_word_vectors(shop, "fasttext", preprocessing, learnt.index_to_key, weights)
+    """A word's vector is the mean of its own row and those of its letter groups."""
+    corpus = Corpus(training_words(shop, preprocessing), shop.seed)
+    bags = [
+        [_BUCKETS + place, *(each % _BUCKETS for each in group_hashes(word))]
+        for place, word in enumerate(corpus.words)
+    ]
+    rows = corpus.learn(corpus.neighbours(), bags).sources
+    weights = {"vectors": np.stack([rows[bag].mean(axis=0) for bag in bags]), "groups": rows[:_BUCKETS]}
+    return add_word_vectors(shop, "fasttext", preprocessing, corpus.words, weights)
 
 
 def add_word_vectors(
