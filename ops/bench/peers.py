@@ -4,21 +4,17 @@ It needs the `peers` extra, which holds transformers back, and so wants an envir
 """
 
 import json
-import statistics
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from fnd.encoders.encoder import Encoder
 from fnd.encoders.spec import EncoderSpec
 from fnd.models.bundle import load_bundle
 from ops.bench.inputs import short_posts
-
-Encode = Callable[[list[str]], Any]
+from ops.bench.race import Encode, at_best_batch, race
 
 _BATCH_SIZES = (16, 32, 64)
 _TEXTS = 1_000
@@ -55,33 +51,14 @@ def peers(spec: EncoderSpec, folder: Path, calibration: list[str]) -> Iterator[t
     )
 
 
-def rate(encode: Encode, texts: list[str]) -> float:
-    start = time.perf_counter()
-    encode(texts)
-    return len(texts) / (time.perf_counter() - start)
-
-
 def main(data: Path) -> None:
     texts = [post["text"] for post in short_posts(data)]
-    trial, manifest = texts[-_TEXTS:], load_bundle().manifest
-    entrants: dict[str, Encode] = {}
+    trial, spec = texts[-_TEXTS:], load_bundle().manifest.claim_encoder
+    theirs: dict[str, Encode] = {}
     with tempfile.TemporaryDirectory() as scratch:
-        for name, model in peers(manifest.claim_encoder, Path(scratch), trial[:_CALIBRATION_TEXTS]):
-            sizes = {size: partial(model.encode, batch_size=size) for size in _BATCH_SIZES}
-            model.encode(trial[:256])
-            best = max(sizes, key=lambda size: rate(sizes[size], trial))
-            entrants[f"{name}, batches of {best}"] = sizes[best]
-    theirs = list(entrants)
-    entrants["fnd, for the classifier"] = Encoder(manifest.encoder, "cpu").encode
-    entrants["fnd, for claims"] = Encoder(manifest.claim_encoder, "cpu").encode
-    # Fresh texts each round, as fnd's encoder remembers the last few thousand.
-    rounds = [
-        {name: rate(encode, texts[n * _TEXTS : (n + 1) * _TEXTS]) for name, encode in entrants.items()}
-        for n in range(_ROUNDS)
-    ]
-    rates = {name: statistics.median(each[name] for each in rounds) for name in entrants}
-    for name, each in rates.items():
-        print(f"{name:<44}{each:>7,.0f} texts/s{each / max(map(rates.get, theirs)):>6.2f}x")
+        for name, model in peers(spec, Path(scratch), trial[:_CALIBRATION_TEXTS]):
+            theirs |= at_best_batch(name, model, _BATCH_SIZES, trial)
+    race(theirs, "cpu", [texts[n * _TEXTS : (n + 1) * _TEXTS] for n in range(_ROUNDS)])
 
 
 if __name__ == "__main__":
