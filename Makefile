@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# Not 3.15 yet, for which ONNX Runtime has no build.
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 VENV := .venv/.installed
 
@@ -17,10 +18,10 @@ help:
 
 venv: $(VENV)
 
-$(VENV): pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
-		echo "fnd needs Python 3.11 or newer, and '$(PYTHON)' is older or missing." \
-			"Name another: make PYTHON=python3.12 $(MAKECMDGOALS)" >&2; exit 1; }
+$(VENV): pyproject.toml .python-version
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14))' 2>/dev/null || { \
+		echo "fnd needs Python 3.14, and '$(PYTHON)' is older or missing." \
+			"Name another: make PYTHON=/path/to/python $(MAKECMDGOALS)" >&2; exit 1; }
 	@$(PYTHON) ops/local/make_venv.py
 	@touch $@
 

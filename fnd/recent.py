@@ -2,15 +2,11 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from threading import Lock
-from typing import Generic, TypeVar
 
 from cachetools import LRUCache
 
-Key = TypeVar("Key", bound=Hashable)
-Value = TypeVar("Value")
 
-
-class Recent(Generic[Key, Value]):
+class Recent[Key: Hashable, Value]:
     """The results of `compute` for the keys last asked for, up to about `most_bytes`. Safe for threads."""
 
     def __init__(

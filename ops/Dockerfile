@@ -1,10 +1,10 @@
 # One image for every process. From the repository's root (see docs/deploy.md):
 #   docker build -f ops/Dockerfile -t fnd:cpu .
 #   docker build -f ops/Dockerfile -t fnd:cuda --build-arg TORCH_BACKEND=cu132 .
-ARG PYTHON_IMAGE=python:3.11-slim-bookworm
+ARG PYTHON_IMAGE=python:3.14-slim-trixie
 
 FROM ${PYTHON_IMAGE} AS build
-# For dependencies that have no wheel on the target's processor.
+# For dependencies that have no wheel for this Python or processor.
 RUN apt-get update && apt-get install --yes --no-install-recommends g++ && rm -rf /var/lib/apt/lists/*
 RUN pip install --no-cache-dir uv
 ENV UV_COMPILE_BYTECODE=1 UV_LINK_MODE=copy UV_PYTHON_DOWNLOADS=never

@@ -4,7 +4,6 @@ import gc
 import signal
 import time
 from collections.abc import Callable
-from typing import TypeVar
 
 import structlog
 
@@ -15,7 +14,6 @@ from workers.health import HEALTH
 
 _MAX_PAUSE_SECONDS = 5.0
 
-Result = TypeVar("Result")
 log = structlog.get_logger(__name__)
 
 
@@ -42,7 +40,7 @@ class Lifetime:
         HEALTH.beat()
         return self._stopping
 
-    def persist(self, step: Callable[[], Result]) -> Result | None:
+    def persist[Result](self, step: Callable[[], Result]) -> Result | None:
         """Tries a step until no outage interrupts it. None means that the process was told to stop first."""
         pause = 0.25
         while not self.stopping:

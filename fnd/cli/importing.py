@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import typer
 
@@ -10,10 +10,8 @@ if TYPE_CHECKING:
     from fnd.posts.post import Rejected
     from fnd.store.evidence_changes import Imported
 
-_T = TypeVar("_T")
 
-
-def valid_rows(rows: Iterable["_T | Rejected"]) -> tuple[list[_T], int]:
+def valid_rows[Row](rows: Iterable["Row | Rejected"]) -> tuple[list[Row], int]:
     """The valid rows, and how many others were named on standard error."""
     from fnd.cli.output import printable
     from fnd.posts.post import Rejected

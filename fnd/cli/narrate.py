@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import batched
 
 from fnd.cli.output import printable
 from fnd.errors import SetupError
@@ -22,8 +22,7 @@ def required_narrator() -> Narrator:
 
 
 def with_narratives(verdicts: Iterable[Verdict], narrator: Narrator) -> Iterator[Verdict]:
-    rest = iter(verdicts)
-    while batch := list(islice(rest, _BATCH)):
+    for batch in batched(verdicts, _BATCH):
         flagged = [verdict for verdict in batch if verdict.flagged]
         for verdict, narration in zip(flagged, narrator.narrate(flagged), strict=True):
             verdict.narrative = narration.text

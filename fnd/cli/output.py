@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Iterable
-from itertools import islice
+from itertools import batched
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -31,9 +31,8 @@ def print_verdicts(verdicts: Iterable["Verdict"]) -> None:
             sys.stdout.buffer.write(msgspec.json.encode(verdict) + b"\n")
         sys.stdout.buffer.flush()
         return
-    rest = iter(verdicts)
-    while page := list(islice(rest, _ROWS_A_TABLE)):
-        print_table(page)
+    for page in batched(verdicts, _ROWS_A_TABLE):
+        print_table(list(page))
 
 
 def print_table(verdicts: list["Verdict"], texts: list[str] | None = None) -> None:

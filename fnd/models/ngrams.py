@@ -42,7 +42,7 @@ class Sparse(NamedTuple):
     starts: NDArray[np.int64]
 
     def times(self, dense: NDArray[Any]) -> NDArray[Any]:
-        return np.add.reduceat(dense[self.columns] * self.values[:, None], self.starts[:-1])
+        return np.asarray(np.add.reduceat(dense[self.columns] * self.values[:, None], self.starts[:-1]))
 
 
 class Ngrams(NamedTuple):

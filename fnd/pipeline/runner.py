@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext, suppress
 from datetime import UTC, datetime
-from typing import TypeVar
 
 import structlog
 from msgspec import Struct
@@ -39,7 +38,6 @@ PROBE = Post(
 # For a slow bundle's parts. The batches that wait behind this one are on leases too.
 _SHARE_OF_A_LEASE = 0.2
 
-Result = TypeVar("Result")
 log = structlog.get_logger(__name__)
 
 
@@ -152,7 +150,9 @@ class Runner:
     def _pass_on(self, parcel: Parcel, stage: str) -> Parcel | None:
         return parcel if leases.pass_on(self.database, parcel.token, stage, self.lease_seconds) else None
 
-    def _under_lease(self, token: str, stage: str, work: Callable[[Lease], Result | None]) -> Result | None:
+    def _under_lease[Result](
+        self, token: str, stage: str, work: Callable[[Lease], Result | None]
+    ) -> Result | None:
         lease = leases.begin(self.database, token, stage, self.lease_seconds)
         if lease is None:
             log.info("stale_task_dropped", batch=token, stage=stage)

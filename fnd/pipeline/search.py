@@ -1,7 +1,7 @@
 """Searching the stored claims, without judging a post."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import batched, islice
 from pathlib import Path
 from typing import Any
 
@@ -29,8 +29,7 @@ def search_claims(
     index = stages.knowledge.claims(stages.knowledge.revision())
     if index is None:
         raise InputError("there are no claims to search: run `fnd claims import FILE` first")
-    rest = iter(posts)
-    while batch := list(islice(rest, _BATCH)):
+    for batch in batched(posts, _BATCH):
         queries = [_queries(post, index) for post in batch]
         texts = [text for each in queries for text in each]
         found = iter(index.search(texts, stages.embed_for_claims(texts), top))

@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
@@ -15,8 +15,7 @@ from fnd.scoring.verdict import Action, Confidence, Label, Verdict
 
 ENFORCING: frozenset[Action] = frozenset({"label", "demote", "remove"})
 
-_T = TypeVar("_T")
-_Some = Annotated[frozenset[_T], Meta(min_length=1)]
+type _Some[T] = Annotated[frozenset[T], Meta(min_length=1)]
 _Language = Annotated[str, Meta(pattern=r"^[a-z]{2,3}\Z")]
 
 

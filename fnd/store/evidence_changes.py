@@ -1,8 +1,9 @@
 """Imports and retractions. Each that changes something makes one revision, in the caller's transaction."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import NamedTuple, TypeVar
+from itertools import batched
+from typing import NamedTuple
 
 from msgspec import Struct
 from sqlalchemy import Connection, Table, select
@@ -16,8 +17,6 @@ from fnd.store.statements import among, hold_lock, insert_all
 
 _LAST_REVISION = 2**63 - 1
 _VALUES_A_QUERY = 2000
-
-_T = TypeVar("_T")
 
 
 class Imported(Struct):
@@ -104,7 +103,7 @@ def _newest_rows(connection: Connection, table: Table, ids: list[str]) -> dict[s
     query = select(table.c.id, table.c.key, table.c.body, table.c.ended).order_by(table.c.id, table.c.added)
     return {
         name: _Row(key, body, ended)
-        for chunk in _chunks(ids)
+        for chunk in batched(ids, _VALUES_A_QUERY)
         for name, key, body, ended in connection.execute(query.where(table.c.id.in_(chunk))).all()
     }
 
@@ -117,11 +116,7 @@ def _revise(
     connection.execute(
         tables.evidence_revisions.insert().values(revision=revision, at=datetime.now(UTC), **values)
     )
-    for chunk in _chunks(ended):
+    for chunk in batched(ended, _VALUES_A_QUERY):
         connection.execute(table.update().where(among(connection, table.c.key, chunk)).values(ended=revision))
     insert_all(connection, table, [{"id": name, "body": new[name], "added": revision} for name in new])
     return revision
-
-
-def _chunks(values: Sequence[_T]) -> Iterator[Sequence[_T]]:
-    return (values[start : start + _VALUES_A_QUERY] for start in range(0, len(values), _VALUES_A_QUERY))

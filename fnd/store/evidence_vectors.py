@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
+from itertools import batched
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -34,8 +35,7 @@ def claim_vectors(
     missing = {digest: text for digest, text in zip(digests, texts, strict=True) if digest not in found}
     # Sorted, because processes that insert the same keys in different orders deadlock.
     wanted = sorted(missing)
-    for start in range(0, len(wanted), _TEXTS_A_CALL):
-        chunk = wanted[start : start + _TEXTS_A_CALL]
+    for chunk in batched(wanted, _TEXTS_A_CALL):
         vectors = encode([missing[digest] for digest in chunk])
         if keep:
             _write(database, encoder_id, chunk, vectors)
@@ -55,7 +55,7 @@ def _read(database: Database, encoder_id: str, digests: list[bytes]) -> dict[byt
         return dict(connection.execute(query).all())
 
 
-def _write(database: Database, encoder_id: str, digests: list[bytes], vectors: "Vectors") -> None:
+def _write(database: Database, encoder_id: str, digests: Sequence[bytes], vectors: "Vectors") -> None:
     rows = [
         {"encoder": encoder_id, "digest": digest, "vector": vector.tobytes()}
         for digest, vector in zip(digests, vectors.astype(_STORED), strict=True)

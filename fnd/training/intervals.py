@@ -21,7 +21,7 @@ def of_f1(fake: NDArray[np.bool_], called: NDArray[np.bool_]) -> dict[str, Inter
     cleared, accused, missed, caught = np.random.default_rng(0).dirichlet(counts + 0.5, _DRAWS).T
     fakes, reals = (2 * right / (2 * right + accused + missed) for right in (caught, cleared))
     draws = {"f1": fakes, "macro_f1": (fakes + reals) / 2}
-    return {name: tuple(np.quantile(each, [0.025, 0.975])) for name, each in draws.items()}
+    return {name: (np.quantile(each, 0.025), np.quantile(each, 0.975)) for name, each in draws.items()}
 
 
 def of_auc(auc: float, fakes: int, reals: int) -> Interval:

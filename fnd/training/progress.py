@@ -2,20 +2,17 @@
 
 import sys
 from collections.abc import Iterable
-from typing import TypeVar
 
 from rich.console import Console
 from rich.markup import escape
 from rich.progress import track
-
-Step = TypeVar("Step")
 
 
 def say(text: str) -> None:
     print(text, file=sys.stderr)
 
 
-def shown(steps: Iterable[Step], label: str, total: int | None = None) -> Iterable[Step]:
+def shown[Step](steps: Iterable[Step], label: str, total: int | None = None) -> Iterable[Step]:
     """`total` is for steps that have no length."""
     console = Console(stderr=True)
     return (

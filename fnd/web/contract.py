@@ -1,7 +1,7 @@
 """What a route takes and answers, as msgspec types. The OpenAPI document is made from these."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import msgspec
 from fastapi import Depends, Request, Response
@@ -11,8 +11,6 @@ from fnd.errors import InputError
 from fnd.posts.parsing import decode_json
 
 JSON = "application/json"
-
-Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 
 
 class Cause(Struct):
@@ -38,7 +36,7 @@ class Contract(NamedTuple):
 CONTRACTS: dict[Callable[..., Any], Contract] = {}
 
 
-def answers(
+def answers[Endpoint: Callable[..., Any]](
     kind: object,
     status: int = 200,
     *,

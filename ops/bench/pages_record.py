@@ -4,7 +4,7 @@ import json
 import random
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
-from itertools import islice
+from itertools import batched, islice
 from typing import NamedTuple
 
 from sqlalchemy import select
@@ -48,7 +48,7 @@ def fill(database: Database, settings: Settings, posts: int) -> Filled:
     small = list(_groups(keys[2 * share :], chance))
     waiting = len(small) // 4
     small_case = _open(database, small[:waiting])[0]
-    for groups in ([keys[share : 2 * share]], *_chunks(small[waiting:], 500)):
+    for groups in ([keys[share : 2 * share]], *batched(small[waiting:], 500)):
         _decide(database, settings, _open(database, groups), chance)
     vacuum(database)
     return Filled(posts, small_case, big_case)
@@ -90,13 +90,9 @@ def _groups(keys: list[int], chance: random.Random) -> Iterator[list[int]]:
         yield group
 
 
-def _chunks(items: Sequence, size: int = _CHUNK) -> Iterator[Sequence]:
-    return (items[start : start + size] for start in range(0, len(items), size))
-
-
 def _open(database: Database, groups: Sequence[list[int]]) -> Sequence[int]:
     with database.transaction() as connection:
-        parts = _chunks([key for group in groups for key in group])
+        parts = batched((key for group in groups for key in group), _CHUNK)
         members = {
             each.post_key: each for part in parts for each in cases.members_for(connection, database, part)
         }
@@ -114,5 +110,5 @@ def _decide(database: Database, settings: Settings, case_keys: Sequence[int], ch
             connection.execute(decided.values(state="decided", decision_key=key))
             held = select(*case_posts.c["post_key", "version", "verdict_key"]).filter_by(case_key=case_key)
             targets += [rulings.Target(key, *row) for row in connection.execute(held)]
-        for part in _chunks(targets):
+        for part in batched(targets, _CHUNK):
             rulings.rule(connection, settings, part)

@@ -8,6 +8,7 @@ import ast
 import os
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 PYTHON = str(Path(".venv/bin/python").absolute())
@@ -60,7 +61,7 @@ def uv_environment(settings: dict[str, str]) -> dict[str, str] | None:
 
 
 def main() -> None:
-    usable = Path(PYTHON).exists() and Path(".venv/bin/pip").exists()
+    usable = Path(PYTHON).exists() and Path(f".venv/bin/pip{sysconfig.get_python_version()}").exists()
     if not usable and not succeeds(sys.executable, "-m", "venv", "--clear", ".venv"):
         sys.exit("Could not create .venv. On Debian or Ubuntu, install the package python3-venv.")
     print("Installing fnd and its dependencies into .venv", flush=True)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import batched, islice
 from typing import NamedTuple
 
 from fnd.errors import InputError
@@ -79,8 +79,8 @@ def backtest(
 def _assess(
     sides: list[Stages], revision: int, drawn: Iterable[Drawn], report: Callable[[str], None]
 ) -> Iterator[_Pair]:
-    rest, done = iter(drawn), 0
-    while some := list(islice(rest, _BATCH_POSTS)):
+    done = 0
+    for some in batched(drawn, _BATCH_POSTS):
         batch = Batch([each.post for each in some], [each.received_at for each in some])
         verdicts = [stages.classify(stages.embed(stages.features(batch, revision))) for stages in sides]
         for (post, _, copies), old, new in zip(some, *verdicts, strict=True):

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
+from itertools import batched
 from typing import Literal
 
 from msgspec.structs import replace
@@ -99,10 +100,9 @@ class Tombstones:
 
     def _times(self, kind: Kind, hashes: Sequence[bytes]) -> dict[bytes, datetime]:
         query = select(*tombstones.c["hash", "erased_at"]).where(tombstones.c.kind == kind)
-        parts = (hashes[start : start + _HASHES_A_QUERY] for start in range(0, len(hashes), _HASHES_A_QUERY))
         return {
             bytes(found): at
-            for part in parts
+            for part in batched(hashes, _HASHES_A_QUERY)
             for found, at in self._connection.execute(query.where(tombstones.c.hash.in_(part)))
         }
 

@@ -1,6 +1,7 @@
 """Posts that were sent to review by a release that had no cases."""
 
 from datetime import UTC, datetime
+from itertools import batched
 
 from sqlalchemy import Connection, func, select
 
@@ -17,5 +18,5 @@ def requeue_unreviewed(connection: Connection) -> None:
     last = select(func.max(verdicts.c.event_key)).group_by(verdicts.c.post_key)
     query = select(verdicts.c.post_key).where(verdicts.c.event_key.in_(last), verdicts.c.action == "review")
     keys, now = connection.scalars(query.order_by(verdicts.c.post_key)).all(), datetime.now(UTC)
-    for start in range(0, len(keys), _BATCH):
-        requeue_latest(connection, lock_posts(connection, keys[start : start + _BATCH]), "upgrade", now)
+    for some in batched(keys, _BATCH):
+        requeue_latest(connection, lock_posts(connection, some), "upgrade", now)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime
+from itertools import batched
 from typing import NamedTuple
 
 import msgspec
@@ -106,8 +107,8 @@ def still_standing(database: Database, judged: Sequence[Judged]) -> Iterator[lis
     )
     message = select(messages.c.body).where(messages.c.event_key == verdicts.c.event_key)
     query = select(verdicts.c.event_key, body.scalar_subquery(), message.scalar_subquery())
-    for start in range(0, len(standing), _TEXTS_A_QUERY):
-        part = {each.event_key: each for each in standing[start : start + _TEXTS_A_QUERY]}
+    for some in batched(standing, _TEXTS_A_QUERY):
+        part = {each.event_key: each for each in some}
         with database.snapshot() as connection:
             chosen = query.where(among(connection, verdicts.c.event_key, part))
             rows = connection.execute(chosen.order_by(verdicts.c.event_key.desc())).all()
