@@ -55,7 +55,7 @@ def fit_stance(data: Path, embed: Embed) -> StanceModel:
     columns, starts = np.concatenate(buckets), np.cumsum([0, *map(len, buckets)])
     terms = sparse.csr_matrix((np.full(len(columns), _TERM_SCALE), columns, starts), (len(buckets), BUCKETS))
     inputs = sparse.hstack([terms, vectors], dtype=np.float32).tocsr()
-    model = LogisticRegression(C=2, max_iter=500, tol=3e-4)
+    model = LogisticRegression(alpha=0.5, max_iter=500, tol=3e-4)
     thresholds = np.array([_THRESHOLDS[shape] for shape in Shape])
     lexical, dense = np.split(model.fit(inputs, stances).coef_.T, [BUCKETS])
     parts = [

@@ -2,11 +2,11 @@
 
 import os
 import random
-import select
 import signal
 import socket
 import subprocess
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -37,12 +37,10 @@ class Services:
     def kill(self, name: str, how: signal.Signals = signal.SIGKILL) -> None:
         """Returns when it has gone."""
         pid_file = self._folder / f"{name}.pid"
-        process = os.pidfd_open(int(pid_file.read_text()))
-        try:
-            signal.pidfd_send_signal(process, how)
-            select.select([process], [], [], 60)
-        finally:
-            os.close(process)
+        pid, deadline = int(pid_file.read_text()), time.monotonic() + 60
+        os.kill(pid, how)
+        while _runs(pid) and time.monotonic() < deadline:
+            time.sleep(0.01)
         pid_file.unlink()  # the number may soon be another process's
 
 
@@ -58,6 +56,15 @@ def private_services() -> Iterator[Services]:
                 with suppress(FileNotFoundError, ProcessLookupError):
                     # SIGQUIT lets Postgres take its children and its shared memory with it.
                     services.kill(name, signal.SIGQUIT if name == "postgres" else signal.SIGKILL)
+
+
+def _runs(pid: int) -> bool:
+    """A zombie has let go of its ports once its other threads have ended."""
+    try:
+        status = Path(f"/proc/{pid}/status").read_text()
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+    return "State:\tZ" not in status or "Threads:\t1\n" not in status
 
 
 def _free_ports() -> Iterator[int]:

@@ -24,7 +24,7 @@ from fnd.training.workshop import Workshop
 
 _CLASS_WEIGHT = [None, "balanced"]
 _GRIDS: dict[str, dict[str, list[Any]]] = {
-    "logistic": {"C": [0.1, 1, 10], "solver": ["lbfgs", "liblinear"], "class_weight": _CLASS_WEIGHT},
+    "logistic": {"alpha": [10, 1, 0.1], "solver": ["lbfgs", "newton-cg"], "class_weight": _CLASS_WEIGHT},
     "forest": {
         "n_estimators": [50, 100],
         "max_depth": [50, None],

@@ -17,7 +17,7 @@ from fnd.training.workshop import Workshop
 WEIGHTED_MEAN = Combiner(
     0.0, {"source": 0.3, "claims": 0.3, "language": 0.2, "freshness": 0.1, "consensus": 0.1}, kind="mean"
 )
-_WEAK_PENALTY = 10.0  # with the usual 1 its probabilities hug a half, and it would hardly vote
+_WEAK_PENALTY = 0.1  # with the usual 1 its probabilities hug a half, and it would hardly vote
 
 
 class Options(Struct, forbid_unknown_fields=True):
@@ -40,7 +40,10 @@ def recipe(options: Options) -> Recipe:
 def _build(options: Options, shop: Workshop) -> str:
     specs = [pinned(name, options.layers) for name in (options.distilbert, options.roberta)]
     voters = [
-        ("logistic regression", fit_logistic_head(shop, [fit_terms(shop, ngrams=(1, 2))], C=_WEAK_PENALTY)),
+        (
+            "logistic regression",
+            fit_logistic_head(shop, [fit_terms(shop, ngrams=(1, 2))], alpha=_WEAK_PENALTY),
+        ),
         ("LSTM", fit_recurrent(shop, "lstm")),
     ]
     for spec in specs:
