@@ -18,11 +18,12 @@ def serving(box: Sandbox) -> Iterator[httpx.Client]:
     server = box.start("serve", "--port", "0", module="fnd.cli.main")
     box.wait_until(lambda: _ADDRESS.search(server.log))
     address = _ADDRESS.findall(server.log)[0]
-    token = add_user(box.database, "platform", "service", "bench")["token"]
-    password = add_user(box.database, "bench", "admin", "bench")["password"]
+    name = f"bench-{server.process.pid}"
+    token = add_user(box.database, f"{name}-platform", "service", "bench")["token"]
+    password = add_user(box.database, name, "admin", "bench")["password"]
     headers = {"Authorization": f"Bearer {token}"}
     with httpx.Client(base_url=address, headers=headers, timeout=300, trust_env=False) as client:
-        client.post("/login", data={"name": "bench", "password": password, "csrf": csrf_of(client, "/login")})
+        client.post("/login", data={"name": name, "password": password, "csrf": csrf_of(client, "/login")})
         yield client
     server.stop()
 
