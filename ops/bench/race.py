@@ -12,7 +12,7 @@ from fnd.models.bundle import load_bundle
 Encode = Callable[[list[str]], Any]
 
 
-def rate(encode: Encode, texts: list[str]) -> float:
+def rate_of(encode: Encode, texts: list[str]) -> float:
     start = time.perf_counter()
     encode(texts)
     return len(texts) / (time.perf_counter() - start)
@@ -21,7 +21,7 @@ def rate(encode: Encode, texts: list[str]) -> float:
 def at_best_batch(name: str, model: Any, sizes: Iterable[int], trial: list[str]) -> dict[str, Encode]:
     """An entry for a sentence-transformers model. Each size is warmed up before it is timed."""
     calls = {size: partial(model.encode, batch_size=size) for size in sizes}
-    best = max(calls, key=lambda size: max(rate(calls[size], trial) for _ in range(2)))
+    best = max(calls, key=lambda size: max(rate_of(calls[size], trial) for _ in range(2)))
     return {f"{name}, batches of {best}": calls[best]}
 
 
@@ -33,7 +33,7 @@ def race(theirs: Mapping[str, Encode], device: str, rounds: Sequence[list[str]])
         "fnd, for the classifier": Encoder(manifest.encoder, device).encode,
         "fnd, for claims": Encoder(manifest.claim_encoder, device).encode,
     }
-    timed = [{name: rate(encode, texts) for name, encode in entrants.items()} for texts in rounds]
+    timed = [{name: rate_of(encode, texts) for name, encode in entrants.items()} for texts in rounds]
     rates = {name: statistics.median(each[name] for each in timed) for name in entrants}
     for name, each in rates.items():
         print(f"{name:<44}{each:>7,.0f} texts/s{each / max(map(rates.get, theirs)):>6.2f}x", flush=True)
