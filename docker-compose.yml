@@ -95,7 +95,7 @@ services:
 
   kafka:
     <<: *service
-    image: &kafka-image apache/kafka:4.1.1
+    image: &kafka-image apache/kafka:4.4.0
     ports: ["127.0.0.1:${KAFKA_HOST_PORT:-9092}:9092"]
     environment:
       KAFKA_NODE_ID: "1"

@@ -66,6 +66,8 @@ def serve(settings: Settings, stages: Sequence[str], processes: int | None) -> N
     watch_pool(app, HEALTH)  # after `load`: a process reports in once that has returned
     reserved = Reserved(processes)
     signals.task_received.connect(reserved.note, weak=False)
+    # Libraries ask on import whether there is a GPU. Asked the usual way, CUDA would fail after the fork.
+    os.environ.setdefault("PYTORCH_NVML_BASED_CUDA_CHECK", "1")
     if "features" in stages:
         # Most of a process's start is importing spaCy. Done here, one that dies is replaced in seconds.
         importlib.import_module("fnd.features.extractor")

@@ -68,4 +68,4 @@ def layers_of(model: Any) -> Any:
 def summed_states(model: Any, chunks: Sequence[Sequence[int]]) -> Any:
     ids, mask = (torch.from_numpy(each).to(model.device).long() for each in padded(chunks))
     states = model(input_ids=ids, attention_mask=mask).last_hidden_state
-    return (states.float() * mask[..., None]).sum(dim=1)
+    return states.float().masked_fill(mask[..., None] == 0, 0).sum(dim=1)

@@ -1,6 +1,7 @@
 """`python -m ops.bench.peers DATA`: fnd's encoder beside sentence-transformers' own fast back ends.
 
-It needs the `peers` extra, which holds transformers back, and so wants an environment of its own.
+They hold torch and transformers back, so use an environment of its own:
+`pip install -e .`, then `pip install -r ops/bench/peers.txt`.
 """
 
 import json

@@ -12,6 +12,7 @@ import sysconfig
 from pathlib import Path
 
 PYTHON = str(Path(".venv/bin/python").absolute())
+VERSION = sysconfig.get_python_version()
 PROJECT = ["-e", ".[dev]"]
 
 # pip's settings, with the variable that tells uv the same.
@@ -61,9 +62,9 @@ def uv_environment(settings: dict[str, str]) -> dict[str, str] | None:
 
 
 def main() -> None:
-    usable = Path(PYTHON).exists() and Path(f".venv/bin/pip{sysconfig.get_python_version()}").exists()
+    usable = Path(PYTHON).exists() and Path(f".venv/bin/pip{VERSION}").exists()
     if not usable and not succeeds(sys.executable, "-m", "venv", "--clear", ".venv"):
-        sys.exit("Could not create .venv. On Debian or Ubuntu, install the package python3-venv.")
+        sys.exit(f"Could not create .venv. On Debian or Ubuntu, install the package python{VERSION}-venv.")
     print("Installing fnd and its dependencies into .venv", flush=True)
     pip_install = [PYTHON, "-m", "pip", "install"]
     env = uv_environment(pip_settings())

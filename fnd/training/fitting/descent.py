@@ -43,11 +43,15 @@ class Descent(NamedTuple):
     loss: float
 
 
+def keep_to_threads(shop: Workshop) -> None:
+    if shop.hardware.threads:
+        torch.set_num_threads(shop.hardware.threads)
+
+
 def seeded_device(shop: Workshop, seed: int | None = None) -> str:
     """Call this before making a model, whose first weights are drawn at random, and put the model there."""
     torch.manual_seed(shop.seed if seed is None else seed)
-    if shop.hardware.threads:
-        torch.set_num_threads(shop.hardware.threads)
+    keep_to_threads(shop)
     device = chosen_device(shop.hardware.device)
     try:
         torch.empty(0, device=device)

@@ -13,7 +13,7 @@ _NOISE_WORDS = 256
 
 def fit_doc2vec(shop: Workshop, preprocessing: Preprocessing = PLAIN) -> str:
     texts = training_words(shop, preprocessing)
-    corpus = Corpus(texts, shop.seed)
+    corpus = Corpus(texts, shop)
     learnt = corpus.learn(corpus.contents(), [[place] for place in range(len(texts))]).targets
     drawn = corpus.noise(_NOISE_WORDS)
     vectors = learnt @ np.linalg.svd(learnt[drawn], full_matrices=False).Vh.T

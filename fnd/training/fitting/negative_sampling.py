@@ -11,6 +11,8 @@ from torch.nn.functional import embedding, embedding_bag, logsigmoid
 
 from fnd.models.kinds.doc2vec import NOISE_A_WORD
 from fnd.models.words import places_of
+from fnd.training.fitting.descent import keep_to_threads
+from fnd.training.workshop import Workshop
 
 Places = NDArray[np.int64]
 Pairs = Iterator[tuple[Places, Places]]
@@ -38,7 +40,8 @@ class Learnt(NamedTuple):
 class Corpus:
     """Texts as one run of word numbers. A small set keeps its rare words, and gets more passes."""
 
-    def __init__(self, texts: Sequence[Sequence[str]], seed: int) -> None:
+    def __init__(self, texts: Sequence[Sequence[str]], shop: Workshop) -> None:
+        keep_to_threads(shop)
         counts = Counter(word for text in texts for word in text)
         fewest = 2 if counts.total() > max(_SMALL_SET, len(counts)) else 1
         self.words = [word for word, count in counts.most_common(_MOST_WORDS) if count >= fewest]
@@ -48,7 +51,7 @@ class Corpus:
         self._owners = np.repeat(np.arange(len(texts)), list(map(len, numbered)))
         self._shares = np.bincount(self._ids) / len(self._ids)
         self._noise_bounds = np.cumsum(self._shares**0.75)
-        self._chance = np.random.default_rng(seed)
+        self._chance = np.random.default_rng(shop.seed)
 
     def noise(self, count: int) -> Places:
         return np.searchsorted(self._noise_bounds, self._chance.random(count) * self._noise_bounds[-1])

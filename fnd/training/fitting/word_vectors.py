@@ -15,14 +15,14 @@ _BUCKETS = 30_000
 
 
 def fit_word2vec(shop: Workshop, preprocessing: Preprocessing = PLAIN) -> str:
-    corpus = Corpus(training_words(shop, preprocessing), shop.seed)
+    corpus = Corpus(training_words(shop, preprocessing), shop)
     rows = corpus.learn(corpus.neighbours(), [[place] for place in range(len(corpus.words))]).sources
     return add_word_vectors(shop, "word2vec", preprocessing, corpus.words, {"vectors": rows})
 
 
 def fit_fasttext(shop: Workshop, preprocessing: Preprocessing = PLAIN) -> str:
     """A word's vector is the mean of its own row and those of its letter groups."""
-    corpus = Corpus(training_words(shop, preprocessing), shop.seed)
+    corpus = Corpus(training_words(shop, preprocessing), shop)
     bags = [
         [_BUCKETS + place, *(each % _BUCKETS for each in group_hashes(word))]
         for place, word in enumerate(corpus.words)

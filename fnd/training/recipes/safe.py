@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated
 
+import torch
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
@@ -123,7 +124,9 @@ def _label(name: str, models: dict[str, str]) -> str:
 
 def _fitters(shop: Workshop, glove: str) -> dict[str, Callable[[], str]]:
     words = lemmas_without_stop_words(shop)
-    training_words(shop, words)  # or the first to be timed would pay for loading the lemmatiser
+    # Or the first to be timed would pay for loading the lemmatiser, and torch's optimisers.
+    training_words(shop, words)
+    torch.optim.Adagrad([torch.zeros(1, requires_grad=True)])
     return {
         "bow": partial(fit_terms, shop, words, tfidf=False, most=_MOST_TERMS),
         "tfidf": partial(fit_terms, shop, words, most=_MOST_TERMS),
