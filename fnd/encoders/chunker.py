@@ -1,6 +1,7 @@
 """Texts to chunks of token ids, framed as the model expects."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -57,5 +58,5 @@ def padded(chunks: Sequence[Sequence[int]]) -> tuple[NDArray[np.int64], NDArray[
     lengths = np.array([len(chunk) for chunk in chunks])
     filled = np.arange(lengths.max()) < lengths[:, None]
     ids = np.zeros(filled.shape, dtype=np.int64)
-    ids[filled] = np.concatenate(chunks)
+    ids[filled] = np.fromiter(chain.from_iterable(chunks), np.int64)
     return ids, filled

@@ -42,6 +42,8 @@ def load_transformer(spec: EncoderSpec, device: str) -> Any:
     """The bare stack of `spec.layers` layers, in single precision."""
     transformers.logging.set_verbosity_error()  # it would list the weights of heads that we have no use for
     transformers.logging.disable_progress_bar()
+    # cuDNN's attention spends some 50 ms planning for each new shape, and most batches have a new one.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     try:
         settings = {"use_safetensors": True, "dtype": torch.float32}
         with plain_folder(spec) as folder:
