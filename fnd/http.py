@@ -45,7 +45,7 @@ def checked_url(url: str, variable: str) -> str:
         parsed = httpx.URL(url)
         if parsed.scheme in ("http", "https") and parsed.host and 0 <= (parsed.port or 0) < 1 << 16:
             return url
-    except (httpx.InvalidURL, ValueError):
+    except httpx.InvalidURL, ValueError:
         pass
     raise SetupError(f"{variable} is not a valid address; write it as https://host:port/path")
 

@@ -67,7 +67,7 @@ def doctor(timeout: Timeout = 60) -> None:
     report(Round(doctor_checks(load_settings())).findings(timeout))
 
 
-def _start(process: str, required: str | None = None) -> "Settings":
+def _start(process: str, required: str | None = None) -> Settings:
     """What every process does first: its settings, its logs and its HTTP port."""
     import structlog
 
@@ -92,7 +92,7 @@ def _start(process: str, required: str | None = None) -> "Settings":
 def _run_app() -> None:
     try:
         app()
-    except (FndError, OSError):
+    except FndError, OSError:
         raise
     except Exception as error:
         import structlog

@@ -93,7 +93,7 @@ def serve(settings: Settings, stages: Sequence[str], processes: int | None) -> N
 
 
 def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 def _use_our_logging(**_signal: object) -> None:

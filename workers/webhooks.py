@@ -83,7 +83,7 @@ def _asked_rest(error: http.CallError) -> float:
         seconds = (
             float(asked) if asked.isdecimal() else parsedate_to_datetime(asked).timestamp() - time.time()
         )
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return 0.0
     return min(max(0.0, seconds), _LONGEST_REST_SECONDS)
 
@@ -92,7 +92,7 @@ def configured_webhooks(settings: Settings) -> list[Webhook]:
     """No error quotes the setting, since any part of it may be a secret in the wrong place."""
     try:
         entries = msgspec.json.decode(settings.webhooks or "{}", type=dict[str, _Entry])
-    except (msgspec.DecodeError, UnicodeError):
+    except msgspec.DecodeError, UnicodeError:
         raise SetupError(_FORM) from None
     return [_webhook(name, entry, settings.webhook_timeout_seconds) for name, entry in entries.items()]
 

@@ -26,7 +26,7 @@ ModelOption = Annotated[
 
 @reads_posts
 def check(
-    layout: "Layout",
+    layout: Layout,
     file: Annotated[Path | None, typer.Argument(help=POSTS_HELP)] = None,
     text: Annotated[str | None, typer.Option(help="Assess this text instead of a file.")] = None,
     model: ModelOption = None,
@@ -66,7 +66,7 @@ class Faults:
     count = 0
     skipped = 0
 
-    def valid_posts(self, file: Path, mapping: "Mapping | None", layout: "Layout") -> Iterator["Post"]:
+    def valid_posts(self, file: Path, mapping: Mapping | None, layout: Layout) -> Iterator[Post]:
         from fnd.posts.files import post_records, posts_from
         from fnd.posts.post import Rejected, Skipped
 

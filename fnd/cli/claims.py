@@ -23,7 +23,7 @@ app = typer.Typer(help="Look after the fact-checked claims.", no_args_is_help=Tr
 @app.command("import")
 @reads_rows
 def import_(
-    layout: "Layout",
+    layout: Layout,
     file: Annotated[
         Path,
         typer.Argument(help="ClaimReview, or rows of id, claim, title, rating and url; - is standard input."),
@@ -80,7 +80,7 @@ def retract(claim_id: Annotated[str, typer.Argument(metavar="ID", help="A match'
 @app.command()
 @reads_posts
 def search(
-    layout: "Layout",
+    layout: Layout,
     file: Annotated[Path, typer.Argument(help=POSTS_HELP)],
     top: Annotated[int, typer.Option(metavar="K", min=1, max=1000, help="Claims for each post.")] = 5,
     model: ModelOption = None,
@@ -109,7 +109,7 @@ def _hosts(publishers: list[str]) -> list[str]:
     return hosts
 
 
-def _recheck(database: "Database", settings: "Settings") -> None:
+def _recheck(database: Database, settings: Settings) -> None:
     """Where there are workers, it is left to them."""
     from fnd.pipeline.rechecks import find_rechecks
 
@@ -126,9 +126,7 @@ def _recheck(database: "Database", settings: "Settings") -> None:
         work_off(database, shelf, settings)
 
 
-def _store_vectors(
-    database: "Database", claims: list["Claim"], settings: "Settings", model: Path | None
-) -> None:
+def _store_vectors(database: Database, claims: list[Claim], settings: Settings, model: Path | None) -> None:
     from functools import cache
 
     from fnd.encoders.encoder import Encoder
@@ -139,7 +137,7 @@ def _store_vectors(
     encoder = cache(lambda: Encoder(spec, settings.device, settings.threads))
     done = 0
 
-    def encode(texts: list[str]) -> "Vectors":
+    def encode(texts: list[str]) -> Vectors:
         nonlocal done
         vectors = encoder().encode(texts).vectors
         done += len(texts)

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 @reads_labelled
 def compare(
-    labelled: "LabelledFiles",
-    layout: "Layout",
+    labelled: LabelledFiles,
+    layout: Layout,
     model: Annotated[
         list[Path],
         typer.Option(metavar="DIR", help="A bundle's folder, once for each; `shipped` is the shipped one."),

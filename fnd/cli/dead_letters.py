@@ -80,7 +80,7 @@ def replay(
         )
 
 
-def _mappings(settings: "Settings", chosen: str | None) -> Callable[[str | None], "Mapping | None"]:
+def _mappings(settings: Settings, chosen: str | None) -> Callable[[str | None], Mapping | None]:
     from fnd.posts.mappings.loading import load_mapping, mappings_by_topic
 
     if chosen:

@@ -56,7 +56,7 @@ def _serve(port: int | None, browser: bool) -> None:
             )
 
 
-def _listen(port: int | None) -> "socket":
+def _listen(port: int | None) -> socket:
     from fnd.web.listening import listen
 
     advice = "choose another with --port"
@@ -66,7 +66,7 @@ def _listen(port: int | None) -> "socket":
     return listen(LOOPBACK, port or 0, advice)
 
 
-def _settings(home: Path) -> "Settings":
+def _settings(home: Path) -> Settings:
     """Defaults, so that the demo reaches no database, service or address of the user's own."""
     from fnd.settings import Settings, load_settings
 
@@ -74,7 +74,7 @@ def _settings(home: Path) -> "Settings":
     return Settings.model_construct(home=home, model=own.model, device=own.device, threads=own.threads)
 
 
-def _invite(address: str, logins: list["Values"], browser: bool) -> None:
+def _invite(address: str, logins: list[Values], browser: bool) -> None:
     print(f"\nThe review pages are at {address}\n\n  {'name':8}{'role':12}password")
     for login in logins:
         print(f"  {login['name']:8}{login['role']:12}{login['password']}")

@@ -32,7 +32,7 @@ def doctor(timeout: Timeout = 60) -> None:
     report(findings)
 
 
-def report(findings: Sequence["Finding"]) -> None:
+def report(findings: Sequence[Finding]) -> None:
     """Ends the command with status 1 if anything is at fault."""
     from fnd.cli.output import print_json, printable
 
@@ -47,7 +47,7 @@ def report(findings: Sequence["Finding"]) -> None:
         raise typer.Exit(1)
 
 
-def _ask_workers(timeout: float) -> list["Finding"]:
+def _ask_workers(timeout: float) -> list[Finding]:
     """The library knows neither Celery nor Kafka, so `fnd-worker doctor` checks those."""
     import json
     import subprocess

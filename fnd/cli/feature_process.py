@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def feature_process() -> Iterator["Analyser"]:
+def feature_process() -> Iterator[Analyser]:
     """Start it before any slow import. It ends with this process, however that ends."""
     # -P keeps the working folder off the import path; in a session of its own it is spared Ctrl-C.
     command = [sys.executable, "-P", "-m", __name__]
@@ -30,7 +30,7 @@ def feature_process() -> Iterator["Analyser"]:
         child.communicate()
 
 
-def _ask(child: Any, setup: bytes, posts: list["Post"]) -> list["Analysis"]:
+def _ask(child: Any, setup: bytes, posts: list[Post]) -> list[Analysis]:
     import msgspec
 
     from fnd.features.analysis import Analysis
@@ -39,7 +39,7 @@ def _ask(child: Any, setup: bytes, posts: list["Post"]) -> list["Analysis"]:
         pickle.dump((setup, posts), child.stdin)
         child.stdin.flush()
         reply = pickle.load(child.stdout)
-    except (OSError, EOFError, pickle.UnpicklingError):
+    except OSError, EOFError, pickle.UnpicklingError:
         raise FndError(f"the process that measures features ended with status {child.wait()}") from None
     if isinstance(reply, FndError):
         raise reply
@@ -54,7 +54,7 @@ def _answer() -> None:
     from fnd.features.extractor import Extractor
 
     @lru_cache(1)
-    def analyser(setup: bytes) -> "Analyse":
+    def analyser(setup: bytes) -> Analyse:
         return Extractor(*pickle.loads(setup)).analyse
 
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):

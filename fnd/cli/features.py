@@ -21,8 +21,8 @@ app = typer.Typer(help="Work on features.", no_args_is_help=True)
 @app.command()
 @reads_labelled
 def suggest(
-    labelled: "LabelledFiles",
-    layout: "Layout",
+    labelled: LabelledFiles,
+    layout: Layout,
     valid: Annotated[Path, typer.Option(metavar="FILE", help="Other labelled posts, to measure gains on.")],
     model: ModelOption = None,
     rounds: Annotated[int, typer.Option(min=1, max=100, help="How many sets of posts the LLM reads.")] = 3,
@@ -52,7 +52,7 @@ def _report(message: str) -> None:
     print(printable(message), file=sys.stderr)
 
 
-def _print(suggestion: "Suggestion") -> None:
+def _print(suggestion: Suggestion) -> None:
     from fnd.cli.output import print_json
 
     if not sys.stdout.isatty():

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from fnd.store.evidence_changes import Imported
 
 
-def valid_rows[Row](rows: Iterable["Row | Rejected"]) -> tuple[list[Row], int]:
+def valid_rows[Row](rows: Iterable[Row | Rejected]) -> tuple[list[Row], int]:
     """The valid rows, and how many others were named on standard error."""
     from fnd.cli.output import printable
     from fnd.posts.post import Rejected
@@ -26,7 +26,7 @@ def valid_rows[Row](rows: Iterable["Row | Rejected"]) -> tuple[list[Row], int]:
     return valid, rejected
 
 
-def finish(imported: "Imported", offered: int, rejected: int, **more: object) -> None:
+def finish(imported: Imported, offered: int, rejected: int, **more: object) -> None:
     """Prints the counts. Of the `offered` rows, those that the store did not count repeat another."""
     from msgspec.structs import asdict
 

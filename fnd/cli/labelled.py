@@ -31,7 +31,7 @@ def _labelled(
     fake_file: Annotated[list[Path] | None, _option("A file of fakes without labels.", "FILE")] = None,
     real_file: Annotated[list[Path] | None, _option("A file of real posts without labels.", "FILE")] = None,
     mapping: MappingOption = None,
-) -> "LabelledFiles":
+) -> LabelledFiles:
     from fnd.posts.mappings.loading import load_mapping
     from fnd.training.examples import LabelledFiles
     from fnd.training.labels import Labels

@@ -2,7 +2,8 @@
 
 import inspect
 import sys
-from collections.abc import Callable
+from annotationlib import Format
+from collections.abc import Callable, Mapping
 from enum import StrEnum
 from functools import wraps
 from typing import TYPE_CHECKING, Annotated, Any
@@ -32,9 +33,14 @@ MappingOption = Annotated[
 ]
 
 
+def _parameters(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
+    """Some annotations name a type that is imported only for checking."""
+    return inspect.signature(function, annotation_format=Format.FORWARDREF).parameters
+
+
 def takes(name: str, build: Callable[..., object], without: str = "") -> Callable[[Command], Command]:
     """Typer has no groups of options. This shows it `build`'s parameters in place of the command's `name`."""
-    group = {key: each for key, each in inspect.signature(build).parameters.items() if key != without}
+    group = {key: each for key, each in _parameters(build).items() if key != without}
 
     def decorate(command: Command) -> Command:
         @wraps(command)
@@ -42,7 +48,7 @@ def takes(name: str, build: Callable[..., object], without: str = "") -> Callabl
             built = build(**{key: given.pop(key) for key in group})
             command(**given, **{name: built})
 
-        own = [each for each in inspect.signature(command).parameters.values() if each.name != name]
+        own = [each for each in _parameters(command).values() if each.name != name]
         shown = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own, *group.values())]
         run.__dict__["__signature__"] = inspect.Signature(shown)
         run.__annotations__ = {each.name: each.annotation for each in shown}
@@ -63,7 +69,7 @@ def _layout(
     dates: Annotated[Dates | None, _option("How to read 01/02/2024.")] = None,
     encoding: Annotated[str | None, _option("Of text that is not UTF-8, such as cp1252.", "NAME")] = None,
     plain: Annotated[bool, _option("Each line is a post, whatever it holds.", None, "--plain")] = False,
-) -> "Layout":
+) -> Layout:
     from fnd.posts.layout import AS_FOUND, Layout
     from fnd.posts.parsing import field_name
 

@@ -123,7 +123,7 @@ def backtest(
         print_json(backtesting.backtest(database, settings, candidate, days, sample, _say))
 
 
-def _show(change: "Change") -> None:
+def _show(change: Change) -> None:
     from fnd.cli.output import print_json
 
     print_json(change._asdict() | {"changed": change.active != change.previous})

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 ACTOR = "operator"  # whoever has the database needs no user
 
 
-def opened_database() -> "Database":
+def opened_database() -> Database:
     from fnd.settings import load_settings
     from fnd.store.schema import open_database
 

@@ -25,7 +25,7 @@ def print_json(value: object) -> None:
     sys.stdout.buffer.flush()
 
 
-def print_verdicts(verdicts: Iterable["Verdict"]) -> None:
+def print_verdicts(verdicts: Iterable[Verdict]) -> None:
     if not sys.stdout.isatty():
         for verdict in verdicts:
             sys.stdout.buffer.write(msgspec.json.encode(verdict) + b"\n")
@@ -35,7 +35,7 @@ def print_verdicts(verdicts: Iterable["Verdict"]) -> None:
         print_table(list(page))
 
 
-def print_table(verdicts: list["Verdict"], texts: list[str] | None = None) -> None:
+def print_table(verdicts: list[Verdict], texts: list[str] | None = None) -> None:
     """`texts`, if given, holds each post's text, to stand above its explanation."""
     from rich.console import Console
     from rich.table import Column, Table

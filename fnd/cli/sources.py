@@ -16,7 +16,7 @@ app = typer.Typer(help="Look after the ratings of domains.", no_args_is_help=Tru
 @app.command("import")
 @reads_rows
 def import_(
-    layout: "Layout",
+    layout: Layout,
     file: Annotated[
         Path, typer.Argument(help="A published list, or rows of domain and credibility; - is standard input.")
     ],

@@ -29,7 +29,7 @@ _ADVICE = "rows without ids were refused; give them ids, or submit the file with
 
 @reads_posts
 def submit(
-    layout: "Layout",
+    layout: Layout,
     file: Annotated[Path, typer.Argument(help=POSTS_HELP)],
     wait: Annotated[
         bool, typer.Option("--wait", help="Return when all have verdicts. In embedded mode, do the work.")
@@ -62,9 +62,7 @@ def submit(
 class _Submission:
     """One file's way into the store. `faults` says why part of it is not there."""
 
-    def __init__(
-        self, database: "Database", id_prefix: str, mapping: "Mapping | None", layout: "Layout"
-    ) -> None:
+    def __init__(self, database: Database, id_prefix: str, mapping: Mapping | None, layout: Layout) -> None:
         from fnd.store.intake.accounting import OUTCOMES
 
         self.database, self.id_prefix, self.mapping, self.layout = database, id_prefix, mapping, layout
@@ -80,7 +78,7 @@ class _Submission:
             arrivals = [arrival for record in chunk for arrival in self._arrivals(record, stream)]
             self.outcomes.update(receive(self.database, arrivals, self._report))
 
-    def _records(self, file: Path) -> Iterator["Record"]:
+    def _records(self, file: Path) -> Iterator[Record]:
         from fnd.posts.files import post_records
 
         record = None
@@ -92,14 +90,14 @@ class _Submission:
                 raise
             self.faults.append(str(error))
 
-    def _stream(self, first: list["Record"]) -> str:
+    def _stream(self, first: list[Record]) -> str:
         """A file is known by its first records, since a pipe has no name and cannot be read twice."""
         from fnd.store.intake.history import FILE_STREAM
 
         digest = hashlib.blake2b(b"\n".join(record.raw for record in first)).hexdigest()
         return FILE_STREAM + self.database.hash_id(digest)[:8].hex()
 
-    def _arrivals(self, record: "Record", stream: str) -> Iterator["Arrival"]:
+    def _arrivals(self, record: Record, stream: str) -> Iterator[Arrival]:
         from fnd.posts.files import posts_from
         from fnd.posts.parsing import has_id
         from fnd.posts.post import Post
@@ -112,7 +110,7 @@ class _Submission:
             )
             yield Arrival(post, stream, record.row, numbered=not named, timed=bool(mapping and mapping.timed))
 
-    def _report(self, letter: "DeadLetter") -> None:
+    def _report(self, letter: DeadLetter) -> None:
         from fnd.cli.output import printable
         from fnd.store.intake.history import ROW_NUMBER_TAKEN
 
@@ -121,7 +119,7 @@ class _Submission:
             self.faults.append(_ADVICE)
 
 
-def _chunk(records: Iterator["Record"]) -> list["Record"]:
+def _chunk(records: Iterator[Record]) -> list[Record]:
     chunk, size = [], 0
     for record in islice(records, _CHUNK):
         chunk.append(record)
@@ -130,7 +128,7 @@ def _chunk(records: Iterator["Record"]) -> list["Record"]:
     return chunk
 
 
-def _wait(database: "Database", settings: "Settings") -> None:
+def _wait(database: Database, settings: Settings) -> None:
     if not settings.is_embedded:
         _wait_for_workers(database)
         return
@@ -140,7 +138,7 @@ def _wait(database: "Database", settings: "Settings") -> None:
     work_off(database, Shelf(settings, database), settings)
 
 
-def _wait_for_workers(database: "Database") -> None:
+def _wait_for_workers(database: Database) -> None:
     from fnd.store.work import inbox
 
     newest, hint_at = inbox.newest_key(database), time.monotonic() + _PATIENCE_SECONDS

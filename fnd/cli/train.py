@@ -33,8 +33,8 @@ def _splitting(help: str, **more: Any) -> Any:
 
 @reads_labelled
 def train(
-    labelled: "LabelledFiles",
-    layout: "Layout",
+    labelled: LabelledFiles,
+    layout: Layout,
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder for the bundle.")],
     recipe: Annotated[str, typer.Option(metavar="NAME", help=f"One of: {', '.join(NAMES)}.")] = "default",
     options: Annotated[
@@ -117,7 +117,7 @@ def _check_new(file: Path) -> None:
     check_writable(file.parent)
 
 
-def _warn(parts: dict[str, list["Row"]]) -> list[str]:
+def _warn(parts: dict[str, list[Row]]) -> list[str]:
     from fnd.training import leaks
 
     warnings = leaks.warnings(parts)
@@ -127,8 +127,8 @@ def _warn(parts: dict[str, list["Row"]]) -> list[str]:
 
 
 def _timed(
-    examples: list["Example"], validation: list["Example"], recipe: "Recipe", seed: int
-) -> tuple["Trained", float]:
+    examples: list[Example], validation: list[Example], recipe: Recipe, seed: int
+) -> tuple[Trained, float]:
     from fnd.settings import load_settings
     from fnd.training import train as training
 
@@ -137,14 +137,14 @@ def _timed(
     return trained, round(time.perf_counter() - start, 2)
 
 
-def _counted(examples: list["Example"]) -> str:
+def _counted(examples: list[Example]) -> str:
     return f"{len(examples):,} posts ({sum(example.fake for example in examples):,} fake)"
 
 
 @reads_labelled
 def evaluate(
-    labelled: "LabelledFiles",
-    layout: "Layout",
+    labelled: LabelledFiles,
+    layout: Layout,
     model: ModelOption = None,
     with_evidence: EvidenceOption = False,
 ) -> None:

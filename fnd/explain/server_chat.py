@@ -94,7 +94,7 @@ def _status_fault(status: int) -> FndError:
 def _content(body: bytes) -> str:
     try:
         choice = msgspec.json.decode(body, type=_Completion).choices[0]
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise UnavailableError("the LLM server's reply is not a chat completion") from None
     if choice.finish_reason in ("length", "content_filter"):
         raise UnusableReplyError("truncated", "the reply was cut short", choice.message.content or "")

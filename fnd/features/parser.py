@@ -79,7 +79,7 @@ class Parser:
             raise fault
         try:
             nlp = load_model_from_package(self._pipeline, exclude=["lemmatizer"])
-        except (OSError, ImportError):
+        except OSError, ImportError:
             raise fault from None
         nlp.tokenizer.token_match = _OVERLONG_CHUNK.match
         nlp.tokenizer.url_match = None  # the normaliser has removed links

@@ -78,7 +78,7 @@ class Bundle:
         digest = hashlib.sha256(self.files[MANIFEST] + self.files[WEIGHTS]).hexdigest()
         return f"{self.manifest.name}@{digest[:12]}"
 
-    def with_features(self, path: Path | None) -> "Bundle":
+    def with_features(self, path: Path | None) -> Bundle:
         """With a user's features too. They can change a verdict, so the result has an id of its own."""
         if path is None:
             return self

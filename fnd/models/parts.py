@@ -54,7 +54,7 @@ class Rows(NamedTuple):
     posts: Sequence[Post]
     analyses: Sequence[Analysis]
 
-    def pick(self, places: Sequence[int]) -> "Rows":
+    def pick(self, places: Sequence[int]) -> Rows:
         return Rows([self.posts[i] for i in places], [self.analyses[i] for i in places])
 
 

@@ -78,7 +78,7 @@ def _database(settings: Settings) -> str:
         return f"{database.name} has schema {REVISION}"
 
 
-def _bundle_in_use(settings: Settings) -> "Bundle":
+def _bundle_in_use(settings: Settings) -> Bundle:
     from fnd.pipeline.choosing import choose_bundle
     from fnd.store.evidence_opening import open_evidence
 

@@ -27,7 +27,7 @@ def database_tally(database: Database) -> Tally:
     tally = Tally()
     try:
         status = read_status(database)
-    except (UnavailableError, SetupError):
+    except UnavailableError, SetupError:
         tally.set(metrics.DATABASE_UP, {(): 0})
         return tally
     tally.set(metrics.DATABASE_UP, {(): 1})

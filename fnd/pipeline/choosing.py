@@ -10,12 +10,12 @@ if TYPE_CHECKING:
     from fnd.store.database import Database
 
 
-def choose_bundle(settings: Settings, database: "Database | None", folder: Path | None = None) -> Bundle:
+def choose_bundle(settings: Settings, database: Database | None, folder: Path | None = None) -> Bundle:
     """With the features of FND_FEATURES, whichever it is."""
     return bundle_for(settings, database, None if folder else active_in(database), folder)
 
 
-def active_in(database: "Database | None") -> str | None:
+def active_in(database: Database | None) -> str | None:
     if database is None:  # and `fnd check` is spared the import of SQLAlchemy
         return None
     from fnd.store.activations import active_id
@@ -24,7 +24,7 @@ def active_in(database: "Database | None") -> str | None:
 
 
 def bundle_for(
-    settings: Settings, database: "Database | None", active: str | None, folder: Path | None = None
+    settings: Settings, database: Database | None, active: str | None, folder: Path | None = None
 ) -> Bundle:
     """As `choose_bundle`, for a caller that has read the active id."""
     if database is None or active is None:

@@ -165,7 +165,7 @@ class Runner:
             with suppress(UnavailableError):
                 leases.release(self.database, token)
             raise
-        except (SetupError, KeyboardInterrupt):
+        except SetupError, KeyboardInterrupt:
             leases.release(self.database, token)
             raise
         except Exception as error:

@@ -32,7 +32,7 @@ def parse_date(value: object, day_first: bool | None = None) -> datetime:
     try:
         moment = value if isinstance(value, datetime) else _parse(text, day_first)
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-    except (ArithmeticError, OSError, parser.ParserError):
+    except ArithmeticError, OSError, parser.ParserError:
         raise ValueError(f"{text[:40]!r} is not a date; write it as 2026-12-31T09:30:00Z") from None
 
 

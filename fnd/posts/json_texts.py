@@ -173,5 +173,5 @@ def _has_text(text: str) -> bool:
     """An object with a text of its own is a post, whatever list it holds."""
     try:
         return len(text) <= MAX_POST_BYTES and "text" in json.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False

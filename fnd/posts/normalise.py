@@ -50,7 +50,7 @@ class Normalised(Struct, frozen=True, array_like=True):
         """The smallest span of the original that gave `text[start:end]`."""
         return self._original_start(start), self._original_end(end)
 
-    def part(self, start: int, end: int) -> "Normalised":
+    def part(self, start: int, end: int) -> Normalised:
         """`text[start:end]`, still pointing into the whole original."""
         skipped = (0, 0, 0, self._original_start(start))
         inside = [

@@ -36,7 +36,7 @@ class Rule(Struct, frozen=True, forbid_unknown_fields=True):
             and (self.language is None or verdict.language in self.language)
         )
 
-    def shadows(self, later: "Rule") -> bool:
+    def shadows(self, later: Rule) -> bool:
         pairs = [(getattr(self, name), getattr(later, name)) for name in _CHOICES]
         wider = all(mine is None or (its is not None and its <= mine) for mine, its in pairs)
         return wider and self.min_reach <= later.min_reach

@@ -106,7 +106,7 @@ def _url(settings: Settings) -> URL:
         return URL.create("sqlite", database=str(settings.sqlite_file))
     try:
         url = make_url(settings.database_url)
-    except (exc.ArgumentError, ValueError):
+    except exc.ArgumentError, ValueError:
         raise SetupError("FND_DATABASE_URL is not a URL like postgresql://user:password@host/name") from None
     if "@" in (url.host or ""):  # the rest of the password would be shown as the host
         raise SetupError("FND_DATABASE_URL: write an @ in the password as %40")

@@ -46,8 +46,8 @@ class StoredEvidence:
         return msgspec.json.decode(self._array(tables.source_ratings, revision), type=list[SourceRating])
 
     def vectors(
-        self, claims: Sequence[Claim], encoder_id: str, encode: Callable[[list[str]], "Vectors"]
-    ) -> "Vectors":
+        self, claims: Sequence[Claim], encoder_id: str, encode: Callable[[list[str]], Vectors]
+    ) -> Vectors:
         """A row for each claim. Only texts without a stored vector are encoded, a chunk a call."""
         texts = [claim.encoder_text() for claim in claims]
         return claim_vectors(self.database, texts, encoder_id, encode, self._keeps_vectors)

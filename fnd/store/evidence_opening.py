@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from fnd.store.evidence import StoredEvidence
 
 
-def open_evidence(settings: Settings) -> "StoredEvidence | None":
+def open_evidence(settings: Settings) -> StoredEvidence | None:
     if settings.database_url is None and not settings.sqlite_file.exists():
         return None
     from fnd.store.evidence import StoredEvidence

@@ -24,9 +24,9 @@ def claim_vectors(
     database: Database,
     texts: Sequence[str],
     encoder_id: str,
-    encode: Callable[[list[str]], "Vectors"],
+    encode: Callable[[list[str]], Vectors],
     keep: bool = True,
-) -> "Vectors":
+) -> Vectors:
     """Always the stored values, so that a fresh vector scores as it will in a replay."""
     if not texts:
         return np.empty((0, 0), dtype=np.float32)
@@ -55,7 +55,7 @@ def _read(database: Database, encoder_id: str, digests: list[bytes]) -> dict[byt
         return dict(connection.execute(query).all())
 
 
-def _write(database: Database, encoder_id: str, digests: Sequence[bytes], vectors: "Vectors") -> None:
+def _write(database: Database, encoder_id: str, digests: Sequence[bytes], vectors: Vectors) -> None:
     rows = [
         {"encoder": encoder_id, "digest": digest, "vector": vector.tobytes()}
         for digest, vector in zip(digests, vectors.astype(_STORED), strict=True)

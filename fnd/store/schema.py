@@ -51,7 +51,7 @@ def upgrade(database: Database) -> str | None:
     return found
 
 
-def alembic_config(connection: Connection) -> "Config":
+def alembic_config(connection: Connection) -> Config:
     from alembic.config import Config
 
     package = Path(__file__).parents[1]

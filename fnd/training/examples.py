@@ -49,7 +49,7 @@ class LabelledFiles(NamedTuple):
     def name(self) -> str:
         return " + ".join(path.name for path, _ in self.files)
 
-    def like(self, path: Path) -> "LabelledFiles":
+    def like(self, path: Path) -> LabelledFiles:
         """Another file, to be read in the same way."""
         return self._replace(files=[(path, self.labels)])
 

@@ -44,7 +44,7 @@ class Guard:
         user: User | None = request.state.user
         return user
 
-    def with_body_of(self, max_bytes: int) -> "Guard":
+    def with_body_of(self, max_bytes: int) -> Guard:
         return replace(self, max_body_bytes=max_bytes)
 
     async def admit(self, request: Request) -> None:

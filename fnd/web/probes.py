@@ -47,6 +47,6 @@ def read_metrics(database: TheDatabase, settings: TheSettings) -> Response:
 def _faults(database: Database) -> list[str]:
     try:
         StoredEvidence(database).revision()
-    except (UnavailableError, SetupError):
+    except UnavailableError, SetupError:
         return ["database"]
     return []

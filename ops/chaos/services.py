@@ -62,7 +62,7 @@ def _runs(pid: int) -> bool:
     """A zombie has let go of its ports once its other threads have ended."""
     try:
         status = Path(f"/proc/{pid}/status").read_text()
-    except (FileNotFoundError, ProcessLookupError):
+    except FileNotFoundError, ProcessLookupError:
         return False
     return "State:\tZ" not in status or "Threads:\t1\n" not in status
 

@@ -24,7 +24,7 @@ def get_json(url: str, parameters: dict[str, str], seconds: float) -> dict[str, 
         raise SearchError(str(error)) from None
     try:
         value = json.loads(body)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise SearchError("not_json") from None
     if not isinstance(value, dict):
         raise SearchError("not_an_object")

@@ -181,7 +181,7 @@ class FrameReader:
         lexical = np.array([self._terms[each].sum(axis=0) for each in buckets])
         odds = np.exp(lexical + vectors @ self._embedding + self._bias)
         chances = (odds / odds.sum(axis=1, keepdims=True)).tolist()
-        return list(map(self._reading, frames, shapes, chances))
+        return list(map(self._reading, frames, shapes, chances, strict=True))
 
     def _reading(self, frame: Frame, shape: Shape, chances: list[float]) -> Reading:
         """In doubt, no one is accused."""

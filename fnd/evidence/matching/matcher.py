@@ -65,12 +65,12 @@ class _Candidate:
         claim = normalise(self.claim.text).text
         return frame_around(self.passage.normalised, self.place.start, self.place.end, claim)
 
-    def is_twin(self, other: "_Candidate") -> bool:
+    def is_twin(self, other: _Candidate) -> bool:
         """Another check of the same claim, perhaps with its words in another order."""
         same_words = claim_stems(self.claim.text) == claim_stems(other.claim.text)
         return self.claim.id != other.claim.id and same_words and self.place.change == other.place.change
 
-    def overlaps(self, other: "_Candidate") -> bool:
+    def overlaps(self, other: _Candidate) -> bool:
         here, there = self.place, other.place
         return self.passage is other.passage and here.start < there.end and there.start < here.end
 

@@ -118,7 +118,7 @@ def is_vetted(suffix: str) -> bool:
 
 
 @cache
-def _extractor() -> "TLDExtract":
+def _extractor() -> TLDExtract:
     from tldextract import TLDExtract
 
     return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)

@@ -121,7 +121,7 @@ def hashed(rows: Rows, group: str) -> Matrix:
     if not rows.posts:
         return sparse.csr_matrix((0, BUCKETS), dtype=np.float32)
     hasher = FeatureHasher(BUCKETS, input_type="string", dtype=np.float32, alternate_sign=False)
-    return hasher.transform(map(GROUPS[group], *rows)).sign()
+    return hasher.transform(map(GROUPS[group], *rows, strict=True)).sign()
 
 
 class Marks:

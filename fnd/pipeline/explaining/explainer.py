@@ -53,7 +53,7 @@ class Explainer:
                 return self._work[job.kind](job, batch)
         except UnavailableError:
             raise
-        except (SetupError, KeyboardInterrupt):
+        except SetupError, KeyboardInterrupt:
             follow_ups.release(self._database, job)
             raise
         except Exception as error:

@@ -76,7 +76,7 @@ def _bare(cell: Any) -> str:
 
 
 def _repeats(cells: list[Any] | str, headings: list[str]) -> bool:
-    return len(cells) == len(headings) and all(map(eq, map(_bare, cells), headings))
+    return len(cells) == len(headings) and all(map(eq, map(_bare, cells), headings, strict=True))
 
 
 def _is_rule(cells: list[Any] | str, headings: list[str]) -> bool:

@@ -24,7 +24,7 @@ class Work(NamedTuple):
     fills_case: int | None
     done_up_to: int
 
-    def after(self, post_keys: Sequence[int]) -> "Work | None":
+    def after(self, post_keys: Sequence[int]) -> Work | None:
         """What is left once a chunk is done."""
         return self._replace(done_up_to=post_keys[-1]) if len(post_keys) >= CHUNK else None
 

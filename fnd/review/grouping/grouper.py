@@ -41,7 +41,7 @@ class _Group:
     new_wordings: list[tuple[int, Wording]] = field(default_factory=list)
     members: list[Member] = field(default_factory=list)
     absorbed: list[tuple[Case, float]] = field(default_factory=list)
-    merged_into: "_Group | None" = None
+    merged_into: _Group | None = None
 
     @property
     def size(self) -> int:
@@ -51,7 +51,7 @@ class _Group:
     def takes_wordings(self) -> bool:
         return self.case is None or (self.case.state == "open" and not self.case.leased)
 
-    def current(self) -> "_Group":
+    def current(self) -> _Group:
         return self.merged_into.current() if self.merged_into else self
 
     def similarity(self, wording: Wording) -> float:

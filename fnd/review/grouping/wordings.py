@@ -48,10 +48,10 @@ class Wording:
     def claims_term(self) -> int | None:
         return crc32("\0".join(["", *self.said.claims]).encode()) if self.said.claims else None
 
-    def overlap(self, other: "Wording") -> float:
+    def overlap(self, other: Wording) -> float:
         return 2 * len(self.terms & other.terms) / max(1, len(self.terms) + len(other.terms))
 
-    def cosine(self, other: "Wording") -> float:
+    def cosine(self, other: Wording) -> float:
         if self.vector is None or other.vector is None:
             return 0.0
         return min(1.0, max(0.0, float(np.dot(self.vector, other.vector))))

@@ -127,7 +127,7 @@ def _stored_digests(connection: Connection, keys: Sequence[int]) -> dict[int, by
     if len(keys) <= _EVENTS_A_QUERY:
         try:
             return _read_digests(connection, keys)
-        except (ValueError, TypeError, LookupError, AttributeError):
+        except ValueError, TypeError, LookupError, AttributeError:
             if len(keys) == 1:
                 return {keys[0]: b""}
     half = len(keys) // 2

@@ -44,7 +44,7 @@ def read_vectors(path: Path, wanted: Container[str]) -> dict[str, NDArray[np.flo
     return vectors
 
 
-def _read(path: Path, wanted: Container[str]) -> Generator[Entry, None, None]:
+def _read(path: Path, wanted: Container[str]) -> Generator[Entry]:
     try:
         with path.open(encoding="utf-8-sig", errors="replace", newline="\n") as lines:
             yield from _entries(lines, wanted)

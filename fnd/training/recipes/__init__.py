@@ -14,7 +14,7 @@ if TYPE_CHECKING:  # `fnd train --help` reads NAMES, and must not wait for the m
 NAMES = ("default", "multilingual", "accurate", "features-llm", "transgnn", "headlines", "truthlens", "safe")
 
 
-def recipe_named(name: str, options: Mapping[str, object] | None = None) -> "Recipe":
+def recipe_named(name: str, options: Mapping[str, object] | None = None) -> Recipe:
     """An option's value may be given as text."""
     if name not in NAMES:
         raise InputError(f"there is no recipe `{name}`; the recipes are: {', '.join(NAMES)}")

@@ -16,7 +16,7 @@ def check_pattern(pattern: str) -> None:
     try:
         with warnings.catch_warnings(action="error"):
             matches_nothing = re.fullmatch(_within_subset(pattern), "")
-    except (re.error, Warning):
+    except re.error, Warning:
         raise ValueError("not a regular expression") from None
     if matches_nothing:
         raise ValueError("the pattern matches empty text")

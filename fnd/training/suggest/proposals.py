@@ -72,7 +72,7 @@ def _features_in(reply: str) -> list[Any]:
     answer = reply.rpartition("</think>")[2]
     try:
         features = json.JSONDecoder().raw_decode(answer, answer.index("{"))[0].get("features")
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         features = None
     if not isinstance(features, list):
         raise UnusableReplyError("not_json", "the reply is not JSON with a list of `features`")
