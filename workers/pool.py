@@ -11,6 +11,7 @@ import billiard
 import structlog
 from celery import signals
 
+from fnd.encoders.devices import usable_cores
 from fnd.errors import InputError, SetupError
 from fnd.pipeline.stages import STAGES
 from fnd.settings import Settings
@@ -49,14 +50,16 @@ def parse_stages(names: str | None) -> list[str]:
 
 
 def default_processes() -> int:
-    return min(_cores(), _MAX_DEFAULT_PROCESSES)
+    return min(usable_cores(), _MAX_DEFAULT_PROCESSES)
 
 
 def serve(settings: Settings, stages: Sequence[str], processes: int | None) -> None:
     with open_database(settings):
         pass  # the schema is checked once, and no connection crosses the fork
     processes = processes or default_processes()
-    settings = settings.model_copy(update={"threads": settings.threads or max(1, _cores() // processes)})
+    settings = settings.model_copy(
+        update={"threads": settings.threads or max(1, usable_cores() // processes)}
+    )
     structlog.contextvars.bind_contextvars(process="run")
 
     app, halt = create_app(settings), Halt()
@@ -90,10 +93,6 @@ def serve(settings: Settings, stages: Sequence[str], processes: int | None) -> N
         raise SetupError(halt.reason)
     if worker.exitcode:
         raise SystemExit(worker.exitcode)
-
-
-def _cores() -> int:
-    return os.process_cpu_count() or 1
 
 
 def _use_our_logging(**_signal: object) -> None:
